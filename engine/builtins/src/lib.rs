@@ -1,0 +1,1 @@
+//! The JavaScript standard library and the shell globals of gearbox.

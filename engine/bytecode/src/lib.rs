@@ -1,0 +1,1 @@
+//! The register bytecode that every gearbox executor runs.

@@ -1,0 +1,1 @@
+//! Values, heap, objects, caches, interpreter and tiering of the gearbox engine.

@@ -1,0 +1,1 @@
+//! A multi-tier JavaScript JIT workbench.

@@ -1,0 +1,1 @@
+//! What both optimizing tiers of gearbox share.

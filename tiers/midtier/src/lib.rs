@@ -1,0 +1,1 @@
+//! The fast SSA compiler of gearbox.

@@ -1,0 +1,1 @@
+//! Executable memory, assembler and calling convention shared by the gearbox tiers.
