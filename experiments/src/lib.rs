@@ -1,1 +1,3 @@
-//! A multi-tier JavaScript JIT workbench.
+//! A multi-tier JavaScript JIT workbench: the engine with its tiers, and the harness that measures them.
+
+pub mod cli;

@@ -1,0 +1,5 @@
+//! The `gearbox` command.
+
+fn main() -> std::process::ExitCode {
+    gearbox::cli::main()
+}
