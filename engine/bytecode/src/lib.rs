@@ -25,6 +25,6 @@ pub use operand::{
 };
 pub use operator::{BinaryOp, Comparison, Oddball, Predicate, UnaryOp};
 pub use register_set::RegisterSet;
-pub use runtime_fn::RuntimeFn;
+pub use runtime_fn::{Resume, RuntimeFn};
 pub use source::{Position, Source, Span, SyntaxError};
 pub use template::{CompiledFunction, FunctionKind, FunctionTemplate, LazyBody};

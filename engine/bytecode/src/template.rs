@@ -51,12 +51,13 @@ impl FunctionTemplate {
 }
 
 /// Whatever the frontend keeps so that it can compile a function later.
-pub trait LazyBody {
+pub trait LazyBody: std::any::Any {
     /// Early errors have been reported already, so this fails only past a limit such as the size of a frame.
     fn compile(&self) -> Result<CompiledFunction, SyntaxError>;
 }
 
 /// A function's bytecode and the functions that its `NewClosure` instructions refer to.
+#[derive(Clone)]
 pub struct CompiledFunction {
     pub bytecode: Arc<Bytecode>,
     pub children: Vec<Rc<FunctionTemplate>>,
