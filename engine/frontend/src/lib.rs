@@ -1,1 +1,17 @@
-//! Compiles JavaScript source to gearbox bytecode.
+//! Compiles JavaScript source to bytecode.
+//!
+//! A source is parsed by oxc and walked once, to find its early errors and where each variable lives (`scopes`). Each
+//! function is turned into bytecode only when it is first called (`codegen`), so the syntax tree stays alive for as
+//! long as any of its functions does (`unit`).
+
+#![forbid(unsafe_code)]
+
+mod codegen;
+mod module;
+mod nesting;
+mod scopes;
+mod syntax;
+mod unit;
+
+pub use module::{Export, ExportSource, Import, ImportedName, Module, ModuleRequest};
+pub use unit::{compile_direct_eval, compile_dynamic_function, compile_indirect_eval, compile_script, origin};

@@ -1,0 +1,199 @@
+//! Keeps deeply nested source from overflowing the stack of oxc's parser, which recurses without a limit.
+//!
+//! The parser gets a stack that suffices for any source of the given length, up to a cap. What could exceed the cap
+//! is refused by a rough scan that adds up what the parser would have open at each point: brackets, prefix and
+//! right-associative operators, and statements that contain a statement. `a + b + c` is parsed in a loop and is free.
+
+/// What may be open at once, counted in operators.
+const MAX_DEPTH: u32 = 100_000;
+const BRACKET: u32 = 25;
+/// Counts for more than its stack needs, because the parser rereads whatever might be an arrow's parameters.
+const PARENTHESIS: u32 = 80;
+/// More than the parser uses for one byte of source, or for one operator.
+const STACK_PER_STEP: usize = 2560;
+
+/// Runs `parse` where it cannot overflow, or gives the offset at which `text` nests too deeply.
+pub(crate) fn with_stack_for<T>(text: &str, parse: impl FnOnce() -> T) -> Result<T, u32> {
+    if text.len() > (MAX_DEPTH / PARENTHESIS) as usize {
+        Scan { text: text.as_bytes(), ..Scan::default() }.run()?;
+    }
+    let needed = (text.len().min(MAX_DEPTH as usize) + 32) * STACK_PER_STEP;
+    Ok(stacker::maybe_grow(needed, needed, parse))
+}
+
+/// Runs one step of a walk over the syntax tree, on a new stack segment if this one is nearly full.
+#[inline]
+pub(crate) fn descend<T>(step: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 4 << 20, step)
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Bracket {
+    #[default]
+    Plain,
+    Parenthesis,
+    /// The parentheses after `if`, `while`, `for` or `with`.
+    Condition,
+    /// `${` in a template.
+    Substitution,
+}
+
+/// The depths to go back to within one pair of brackets.
+#[derive(Clone, Copy, Default)]
+struct Level {
+    bracket: Bracket,
+    outside: u32,
+    /// The depth just inside the bracket, where each statement starts.
+    statement: u32,
+    /// The depth at which an expression starts after a comma.
+    expression: u32,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Previous {
+    #[default]
+    Operator,
+    Operand,
+    ConditionKeyword,
+    Dot,
+    /// `;` or `}`.
+    StatementEnd,
+}
+
+#[derive(Default)]
+struct Scan<'t> {
+    text: &'t [u8],
+    at: usize,
+    depth: u32,
+    level: Level,
+    outer: Vec<Level>,
+    previous: Previous,
+}
+
+fn is_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'#' | b'\\' | 0x80..)
+}
+
+impl Scan<'_> {
+    fn run(&mut self) -> Result<(), u32> {
+        while let Some(&byte) = self.text.get(self.at) {
+            self.at += 1;
+            if byte > b' ' {
+                self.previous = self.token(byte);
+                if self.depth > MAX_DEPTH {
+                    return Err(self.at as u32 - 1);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn token(&mut self, byte: u8) -> Previous {
+        let after_operand = self.previous == Previous::Operand;
+        match (byte, self.text.get(self.at)) {
+            _ if is_word(byte) => self.word(),
+            (b'/', Some(b'/')) => {
+                self.skip_while(|byte| byte != b'\n' && byte != b'\r');
+                self.previous
+            }
+            (b'/', Some(b'*')) => {
+                let end = self.text[self.at + 1..].windows(2).position(|pair| pair == b"*/");
+                self.at = end.map_or(self.text.len(), |end| self.at + end + 3);
+                self.previous
+            }
+            (b'/', _) if !after_operand => self.quoted(byte),
+            (b'"' | b'\'' | b'`', _) => self.quoted(byte),
+            (b'(', _) if self.previous == Previous::ConditionKeyword => self.open(Bracket::Condition),
+            (b'(', _) => self.open(Bracket::Parenthesis),
+            (b'[' | b'{', _) => self.open(Bracket::Plain),
+            (b')' | b']' | b'}', _) => self.close(byte),
+            (b';', _) => Previous::StatementEnd,
+            (b'.', _) => Previous::Dot,
+            (b',', _) => {
+                self.depth = self.level.expression;
+                Previous::Operator
+            }
+            (b'+' | b'-', Some(&next)) if next == byte && after_operand => {
+                self.at += 1;
+                Previous::Operand
+            }
+            (_, next) => {
+                let binds_right = matches!((byte, next), (b'=' | b'?' | b':', _) | (b'*', Some(b'*')));
+                self.depth += u32::from(binds_right || !after_operand && !matches!(byte, b'&' | b'|'));
+                Previous::Operator
+            }
+        }
+    }
+
+    fn skip_while(&mut self, test: impl Fn(u8) -> bool) {
+        self.at += self.text[self.at..].iter().take_while(|&&byte| test(byte)).count();
+    }
+
+    fn word(&mut self) -> Previous {
+        let start = self.at - 1;
+        self.skip_while(is_word);
+        let word = &self.text[start..self.at];
+        match self.previous {
+            Previous::Dot => return Previous::Operand,
+            Previous::Operand | Previous::StatementEnd
+                if !matches!(word, b"else" | b"while" | b"catch" | b"finally" | b"in" | b"instanceof") =>
+            {
+                self.depth = self.level.statement;
+                self.level.expression = self.depth;
+            }
+            _ => {}
+        }
+        let kind = match word {
+            b"if" | b"while" | b"for" | b"with" => Previous::ConditionKeyword,
+            b"else" | b"do" | b"new" | b"typeof" | b"void" | b"delete" | b"await" | b"yield" | b"async" | b"class"
+            | b"extends" | b"function" => Previous::Operator,
+            b"return" | b"throw" | b"case" | b"in" | b"instanceof" => return Previous::Operator,
+            _ => return Previous::Operand,
+        };
+        self.depth += 1;
+        if kind == Previous::ConditionKeyword || matches!(word, b"else" | b"do") {
+            self.level.expression = self.depth;
+        }
+        kind
+    }
+
+    /// Skips a string, a regular expression or a piece of a template.
+    fn quoted(&mut self, quote: u8) -> Previous {
+        let mut in_class = false;
+        while let Some(&byte) = self.text.get(self.at) {
+            self.at += 1;
+            match byte {
+                b'\\' if self.text[self.at..].starts_with(b"\r\n") => self.at += 2,
+                b'\\' => self.at += 1,
+                b'[' | b']' if quote == b'/' => in_class = byte == b'[',
+                b'$' if quote == b'`' && self.text.get(self.at) == Some(&b'{') => {
+                    self.at += 1;
+                    return self.open(Bracket::Substitution);
+                }
+                b'\n' if quote != b'`' => break,
+                _ if byte == quote && !in_class => break,
+                _ => {}
+            }
+        }
+        Previous::Operand
+    }
+
+    fn open(&mut self, bracket: Bracket) -> Previous {
+        let outside = self.depth;
+        self.depth += if bracket == Bracket::Parenthesis { PARENTHESIS } else { BRACKET };
+        let inner = Level { bracket, outside, statement: self.depth, expression: self.depth };
+        self.outer.push(std::mem::replace(&mut self.level, inner));
+        Previous::Operator
+    }
+
+    fn close(&mut self, byte: u8) -> Previous {
+        let inner = std::mem::replace(&mut self.level, self.outer.pop().unwrap_or_default());
+        self.depth = inner.outside;
+        match inner.bracket {
+            Bracket::Substitution => self.quoted(b'`'),
+            Bracket::Condition => Previous::Operator,
+            Bracket::Plain if byte == b'}' => Previous::StatementEnd,
+            Bracket::Plain | Bracket::Parenthesis => Previous::Operand,
+        }
+    }
+}
