@@ -1,0 +1,257 @@
+//! All that machine code knows of the VM: where fields are, and the functions that it may call.
+//!
+//! Functions that take a frame and a position publish them. The others say what they need.
+
+use std::mem::offset_of;
+
+use gearbox_bytecode::{Comparison, Pc};
+
+use crate::interpreter::{Start, generic};
+use crate::tiering::SavedRegisters;
+use crate::{CellKind, Code, ElementKind, Frame, Gc, JsResult, NativeFn, Object, Shape, Str, Value, Vm};
+
+macro_rules! offsets {
+    ($($name:ident = $type:ty, $($field:ident).+;)*) => {
+        /// Byte offsets of fields. Those of the VM are also offsets from the start of the heap.
+        pub mod offset {
+            use super::*;
+            use crate::cache::*;
+            use crate::heap::{Header, Run};
+            use crate::*;
+
+            $(pub const $name: i32 = offset_of!($type, $($field).+) as i32;)*
+
+            /// The first word of a buffer, after its 32-bit capacity and the rest of its header.
+            pub const BUFFER_DATA: i32 = 8;
+            pub const CONTEXT_SLOTS: i32 = size_of::<Context>() as i32;
+            pub const STRING_UNITS: i32 = size_of::<JsString>() as i32;
+
+            /// The cursor and the limit of a size class's free run.
+            pub const fn run(class: usize) -> (i32, i32) {
+                let run = offset_of!(Vm, runs) + class * size_of::<Run>();
+                ((run + offset_of!(Run, cursor)) as i32, (run + offset_of!(Run, limit)) as i32)
+            }
+        }
+    };
+}
+
+offsets! {
+    VM_FRAME = Vm, frame;
+    VM_PC = Vm, pc;
+    VM_PLAIN_ARRAY_SHAPE = Vm, plain_array_shape;
+    VM_STACK_LIMIT = Vm, stack_limit;
+    VM_NATIVE_STACK_LIMIT = Vm, native_stack_limit;
+    VM_NOT_CELL_MASK = Vm, not_cell_mask;
+    VM_GUARDS_UNTIL_DEOPT = Vm, guards_until_deopt;
+    VM_STUBS = Vm, stubs;
+    VM_HOLES_ARE_UNDEFINED = Vm, protectors.holes_are_undefined.holds;
+    VM_HOLES_ARE_WRITABLE = Vm, protectors.holes_are_writable.holds;
+    VM_LATIN1_STRINGS = Vm, latin1_strings;
+    VM_MEGAMORPHIC_LOADS = Vm, megamorphic.loads;
+    VM_MEGAMORPHIC_STORES = Vm, megamorphic.stores;
+    SHAPE = Header, shape;
+    KIND = Header, kind;
+    ELEMENT_KIND = Header, elements;
+    FLAGS = Header, flags;
+    NEEDS_BARRIER = Header, needs_barrier;
+    SLOTS = JsObject, slots;
+    ELEMENTS = JsObject, elements;
+    LENGTH = JsArray, length;
+    TYPED_DATA = JsTypedArray, data;
+    STRING_DATA = JsString, data;
+    STRING_FIRST = JsString, first;
+    STRING_SECOND = JsString, second;
+    CLOSURE_CODE = JsClosure, code;
+    CLOSURE_CONTEXT = JsClosure, context;
+    CLOSURE_INSTANCE_SHAPE = JsClosure, instance_shape;
+    CLOSURE_PROTOTYPE_CELL = JsClosure, prototype_cell;
+    NATIVE_FUNCTION = JsNative, function;
+    CONTEXT_PARENT = Context, parent;
+    CELL_VALUE = PropertyCell, value;
+    SHAPE_PROTOTYPE = Shape, prototype;
+    SHAPE_CLASS = Shape, class;
+    CODE_ENTRY = Code, entry;
+    CODE_BUDGET = Code, budget;
+    CASE_SHAPE = Case, shape;
+    CASE_OFFSET = Case, offset;
+    CASE_ACTION = Case, action;
+    CASE_KEY = Case, key;
+    CASE_TARGET = Case, target;
+    CACHE_IS_MEGAMORPHIC = PropertyCache, is_megamorphic;
+    ELEMENT_SITE_KINDS = ElementSite, kinds;
+    ELEMENT_SITE_FLAGS = ElementSite, flags;
+    ELEMENT_SITE_NAMED = ElementSite, named;
+    GLOBAL_SITE_CELL = GlobalSite, cell;
+    CALL_SITE_FIRST = CallSite, first;
+    CALL_SITE_COUNT = CallSite, count;
+    CALL_SITE_TARGETS = CallSite, targets;
+    CALL_SITE_OTHERS = CallSite, others;
+    ARRAY_SITE_KIND = ArraySite, kind;
+}
+
+// Machine code reads every length at one offset.
+const _: () = assert!(offset_of!(crate::JsString, length) == offset::LENGTH as usize);
+const _: () = assert!(offset_of!(crate::JsTypedArray, length) == offset::LENGTH as usize);
+
+/// Interprets the function of a frame that has just been pushed.
+pub extern "C" fn interpret(vm: &mut Vm, frame: Frame) -> JsResult {
+    if vm.is_native_stack_low() {
+        return stack_overflow(vm, frame);
+    }
+    crate::interpreter::run(vm, frame, Start::Call)
+}
+
+/// Calls the callee of a frame that has just been pushed, when it is not a closure.
+#[inline]
+pub extern "C" fn call_other(vm: &mut Vm, frame: Frame) -> JsResult {
+    match frame.callee().as_native() {
+        Some(native) => vm.call_native(frame, native.function),
+        None => vm.call_exotic(frame),
+    }
+}
+
+/// Calls a native or runtime function with a frame that has just been pushed.
+#[allow(improper_ctypes_definitions, reason = "machine code only passes the pointer on")]
+pub extern "C" fn call_native(vm: &mut Vm, frame: Frame, function: NativeFn) -> JsResult {
+    vm.call_native(frame, function)
+}
+
+/// Throws because there is no room to start the frame's function.
+#[cold]
+pub extern "C" fn stack_overflow(vm: &mut Vm, frame: Frame) -> JsResult {
+    vm.publish(frame.caller(), frame.caller_pc());
+    Err(vm.stack_overflow())
+}
+
+/// Runs the instruction at `pc` on the frame's registers, and returns its result without storing it.
+pub extern "C" fn run_in_frame(vm: &mut Vm, frame: Frame, pc: u32) -> JsResult {
+    generic::run_in_frame(vm, frame, frame.closure().code, pc as usize)
+}
+
+/// Runs the instruction at `pc` of `code` on these inputs. The position must have been published.
+pub extern "C" fn run_generic(vm: &mut Vm, code: Gc<Code>, pc: u32, a: Value, b: Value, c: Value) -> JsResult {
+    generic::run(vm, code, pc as usize, a, b, c)
+}
+
+/// Notes a callee other than the first at a call site of the frame's function.
+pub extern "C" fn record_target(vm: &mut Vm, frame: Frame, site: &mut crate::cache::CallSite, callee: Value) {
+    if site.add_target(callee) {
+        vm.barrier(frame.closure().code);
+    }
+}
+
+/// The poll at a function's entry in tier `running`. Returns the address of better code, or zero.
+pub extern "C" fn poll_call(vm: &mut Vm, frame: Frame, running: u32) -> usize {
+    vm.poll(frame, None, Some(running as usize)).map_or(0, |(_, entry)| entry)
+}
+
+/// The poll at a back edge to `header`. Returns the address at which better code takes over the frame, or zero.
+pub extern "C" fn poll_loop(vm: &mut Vm, frame: Frame, running: u32, header: u32) -> usize {
+    vm.continue_loop(frame, Pc(header), Some(running as usize)).unwrap_or(0)
+}
+
+/// Allocates a cell when its size class's run is used up.
+pub extern "C" fn refill(vm: &mut Vm, frame: Frame, class: u32) -> usize {
+    vm.frame = frame;
+    vm.refill_and_allocate(class as usize)
+}
+
+/// The slow path of the write barrier.
+pub extern "C" fn remember(vm: &mut Vm, _: Frame, owner: Gc<crate::heap::Header>) {
+    vm.remember(owner);
+}
+
+/// Rebuilds the interpreter's frames for an exit, and returns the size of the native frame.
+///
+/// Above `registers` lie the address that the exit was called from, the exit's number, and the native frame.
+pub extern "C" fn deoptimize(vm: &mut Vm, frame: Frame, registers: &SavedRegisters) -> usize {
+    let above = std::ptr::with_exposed_provenance::<u64>(std::ptr::from_ref(registers).addr() + size_of_val(registers));
+    // SAFETY: the exit has pushed these two words.
+    let (address, exit) = unsafe { (above.read() as usize, above.add(1).read() as usize) };
+    let code = vm.machine_code_at(address).expect("exits lie in installed code");
+    vm.deoptimize(code, exit, frame, registers, above.wrapping_add(2));
+    code.frame_bytes()
+}
+
+/// Finishes the frame after [`deoptimize`].
+pub extern "C" fn resume(vm: &mut Vm, frame: Frame) -> JsResult {
+    vm.resume(frame)
+}
+
+/// The whole number in `value` for a `Switch`, or something that no table has.
+#[inline(always)]
+pub extern "C" fn switch_case(value: Value) -> i64 {
+    let whole = || value.as_number().filter(|&number| f64::from(number as i32) == number).map(|number| number as i32);
+    value.as_int().or_else(whole).map_or(i64::MAX / 2, i64::from)
+}
+
+/// ToInt32 of a double that is too large for the machine's conversion.
+pub extern "C" fn to_int32(_: &mut Vm, _: Frame, bits: u64) -> i32 {
+    crate::number::to_int32(f64::from_bits(bits))
+}
+
+pub extern "C" fn is_truthy(_: &mut Vm, _: Frame, value: Value) -> u32 {
+    value.is_truthy().into()
+}
+
+pub extern "C" fn type_of(vm: &mut Vm, _: Frame, value: Value) -> Str {
+    vm.type_of(value)
+}
+
+pub extern "C" fn strict_equals(vm: &mut Vm, frame: Frame, a: Value, b: Value) -> u32 {
+    vm.frame = frame;
+    vm.strict_equals(a, b).into()
+}
+
+pub extern "C" fn compare_strings(vm: &mut Vm, frame: Frame, a: Str, b: Str, comparison: Comparison) -> u32 {
+    vm.frame = frame;
+    comparison.holds(a.units(vm).cmp(&b.units(vm)), std::cmp::Ordering::Equal).into()
+}
+
+/// Joins two strings whose lengths are known to be within the limit together.
+pub extern "C" fn concat(vm: &mut Vm, frame: Frame, left: Str, right: Str) -> Str {
+    vm.frame = frame;
+    vm.concat(left, right).expect("the length was checked")
+}
+
+pub extern "C" fn flatten(vm: &mut Vm, frame: Frame, string: Str) {
+    vm.frame = frame;
+    string.units(vm);
+}
+
+pub extern "C" fn unit_string(vm: &mut Vm, frame: Frame, unit: u32) -> Str {
+    vm.frame = frame;
+    vm.unit_string(unit as u16)
+}
+
+pub extern "C" fn number_to_string(vm: &mut Vm, frame: Frame, number: Value) -> Str {
+    vm.frame = frame;
+    vm.number_to_string(number.as_number().unwrap_or(f64::NAN))
+}
+
+/// Makes room for a dense element at `index`. Returns zero if the elements would have to become sparse.
+pub extern "C" fn reserve_element(vm: &mut Vm, frame: Frame, object: Object, index: u32) -> u32 {
+    vm.frame = frame;
+    object.reserve_dense(vm, index as usize).into()
+}
+
+/// Moves a dense array to a wider kind.
+pub extern "C" fn widen_elements(_: &mut Vm, _: Frame, array: Object, kind: ElementKind) {
+    array.widen_elements(kind);
+}
+
+/// Gives an object the larger slot buffer that it needs for moving to `shape`.
+pub extern "C" fn grow_slots(vm: &mut Vm, frame: Frame, object: Object, shape: Gc<Shape>) {
+    vm.frame = frame;
+    object.reserve_slot(vm, shape);
+}
+
+/// `new Array(length)` with elements of this kind, for a length that is not negative.
+pub extern "C" fn new_array_of_length(vm: &mut Vm, frame: Frame, length: u32, kind: ElementKind) -> Object {
+    vm.frame = frame;
+    let array = vm.new_array_of_length(length, None).object();
+    if array.kind() == CellKind::Array && array.element_kind().is_dense_array() {
+        array.widen_elements(kind);
+    }
+    array
+}

@@ -1,0 +1,88 @@
+//! The global cache for sites that meet many shapes, and for accesses from Rust.
+//!
+//! It holds its cells weakly, and is emptied when a prototype that it has looked through changes its set of properties.
+
+use super::{Access, Case, NO_SHAPE};
+use crate::{Collection, Gc, Key, Shape, Tracer, Value, Vm};
+
+#[repr(C)]
+pub struct MegamorphicCache {
+    pub(crate) loads: [Case; MegamorphicCache::SIZE],
+    pub(crate) stores: [Case; MegamorphicCache::SIZE],
+    /// Something was added since the last collection, so some entry may hold a young cell.
+    is_dirty: bool,
+}
+
+impl MegamorphicCache {
+    pub const SIZE: usize = 2048;
+    /// A case's index is the top bits of `(shape + 3 * key) * MULTIPLIER` in 32 bits.
+    pub const MULTIPLIER: u32 = 0x9E37_79B1;
+
+    pub(crate) const EMPTY: MegamorphicCache = {
+        let unused = Case {
+            shape: NO_SHAPE,
+            offset: 0,
+            action: super::Action::Inline,
+            length: super::Length::None,
+            key: 0,
+            target: 0,
+        };
+        MegamorphicCache { loads: [unused; _], stores: [unused; _], is_dirty: false }
+    };
+
+    #[inline(always)]
+    fn entry(&mut self, access: Access, shape: u32, key: Key) -> &mut Case {
+        let index =
+            shape.wrapping_add(key.id().wrapping_mul(3)).wrapping_mul(Self::MULTIPLIER) >> (32 - Self::SIZE.ilog2());
+        &mut (if access == Access::Load { &mut self.loads } else { &mut self.stores })[index as usize]
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.loads.fill(Case::default());
+        self.stores.fill(Case::default());
+    }
+
+    pub(crate) fn sweep(&mut self, tracer: &Tracer, kind: Collection) {
+        if std::mem::take(&mut self.is_dirty) || kind == Collection::Major {
+            let is_dead =
+                |case: &&mut Case| [case.shape, case.key, case.target].iter().any(|&id| !tracer.is_id_alive(id));
+            self.loads.iter_mut().chain(&mut self.stores).filter(is_dead).for_each(|case| *case = Case::default());
+        }
+    }
+}
+
+impl Vm {
+    /// The case for a load or a store, resolved now if it is not there. `key` is no index.
+    #[inline(always)]
+    pub(super) fn megamorphic_case(&mut self, shape: Gc<Shape>, key: Key, access: Access) -> Option<Case> {
+        let case = *self.megamorphic.entry(access, shape.id(), key);
+        if case.shape == shape.id() && case.key == key.id() {
+            Some(case)
+        } else {
+            self.fill_megamorphic(shape, key, access)
+        }
+    }
+
+    #[inline(never)]
+    fn fill_megamorphic(&mut self, shape: Gc<Shape>, key: Key, access: Access) -> Option<Case> {
+        // A table's own lookup is as fast as this cache, and would only flood it.
+        if shape.is_dictionary() || access == Access::Define {
+            return None;
+        }
+        let case =
+            self.resolve(shape, key, access, |_, mut holder| holder.dictionary().is_in_megamorphic_cache = true)?;
+        *self.megamorphic.entry(access, shape.id(), key) = case;
+        self.megamorphic.is_dirty = true;
+        Some(case)
+    }
+
+    /// `receiver[key]`, if that is plain data which can be found quickly. `key` is no index.
+    #[inline(always)]
+    pub(crate) fn megamorphic_load(&mut self, receiver: Value, key: Key) -> Option<Value> {
+        let mut shape = self.shape_of(receiver)?;
+        if shape.is_dictionary() && shape.class.exotic.is_none() {
+            return shape.dictionary().get(key)?.value();
+        }
+        self.megamorphic_case(shape, key, Access::Load)?.load_data(self, receiver)
+    }
+}

@@ -1,0 +1,247 @@
+//! Marking: how each kind of cell leads to others, and how it is torn down.
+
+use std::collections::{HashMap, VecDeque};
+
+use super::blocks::Marks;
+use super::{Buffer, CellKind, Gc, Header};
+use crate::bigint::JsBigInt;
+use crate::code::Code;
+use crate::context::Context;
+use crate::object::{Accessor, JsObject, PropertyCell, Shape, SparseElements};
+use crate::string::JsString;
+use crate::symbol::JsSymbol;
+use crate::tiering::MachineCode;
+use crate::{Object, Value};
+
+/// Anything that holds pointers into the heap.
+pub trait Trace {
+    /// Shows the tracer every pointer.
+    fn trace(&self, tracer: &mut Tracer);
+}
+
+/// The state of one collection's marking.
+pub struct Tracer {
+    marks: Marks,
+    base: usize,
+    pending: Vec<Gc<Header>>,
+    is_major: bool,
+    /// The cell being traced.
+    current: Option<Gc<Header>>,
+    pub(super) weak_holders: Vec<Object>,
+    /// Roughly how many words marking has read.
+    pub(super) work: usize,
+    /// Bytes outside the heap that the traced cells own.
+    pub(super) external_bytes: usize,
+}
+
+impl Tracer {
+    pub(super) fn new(marks: Marks, base: usize, is_major: bool) -> Tracer {
+        // The empty buffer is not part of any block.
+        marks.set(0);
+        let pending = Vec::with_capacity(1024);
+        Tracer { marks, base, pending, is_major, current: None, weak_holders: Vec::new(), work: 0, external_bytes: 0 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn mark_id(&mut self, id: u32) {
+        if self.marks.set(id) {
+            self.pending.push(Gc::at(self.base + id as usize));
+        }
+    }
+
+    /// Marks a buffer whose contents its owner traces.
+    #[inline(always)]
+    pub(crate) fn mark_buffer(&mut self, buffer: Gc<Buffer>) {
+        self.marks.set(buffer.id() - buffer.trimmed_words() * 8);
+    }
+
+    /// Traces a cell's pointers although it is marked already.
+    pub(super) fn revisit(&mut self, cell: Gc<Header>) {
+        self.pending.push(cell);
+    }
+
+    /// Whether `value` has been reached so far. Values outside the heap always are.
+    #[inline]
+    pub fn is_alive(&self, value: impl Into<Value>) -> bool {
+        value.into().as_cell().is_none_or(|cell| self.marks.is_set(cell.id()))
+    }
+
+    pub(crate) fn is_id_alive(&self, id: u32) -> bool {
+        self.marks.is_set(id)
+    }
+
+    /// For the data of an object with weak references. If this returns true, leave them out: the collector will call
+    /// [`HostData::trace_ephemerons`](crate::HostData::trace_ephemerons) and `clear_dead`. If not, trace them as strong.
+    pub fn defer_weak_references(&mut self) -> bool {
+        let holder = self.current.filter(|_| self.is_major);
+        self.weak_holders.extend(holder.map(Gc::cast));
+        holder.is_some()
+    }
+
+    /// Counts Rust memory that the traced cell owns towards the heap's size.
+    pub fn count_external_bytes(&mut self, bytes: usize) {
+        self.external_bytes += bytes;
+        self.work += bytes / 8;
+    }
+
+    /// Traces until nothing is left to do, and says whether there was anything.
+    pub(super) fn drain(&mut self) -> bool {
+        // Cells wait a few turns in this ring so that their memory has arrived when they are read.
+        const DEPTH: usize = 8;
+        let had_work = !self.pending.is_empty();
+        let mut ring: [Option<Gc<Header>>; DEPTH] = [None; DEPTH];
+        let (mut turn, mut idle) = (0, 0);
+        while idle <= DEPTH {
+            let incoming = self.pending.pop().inspect(|cell| prefetch(cell.address()));
+            let due = std::mem::replace(&mut ring[turn % DEPTH], incoming);
+            turn += 1;
+            idle = if incoming.is_some() || due.is_some() { 0 } else { idle + 1 };
+            if let Some(cell) = due {
+                self.trace_cell(cell);
+            }
+        }
+        self.current = None;
+        had_work
+    }
+
+    #[inline(always)]
+    fn trace_cell(&mut self, mut cell: Gc<Header>) {
+        cell.needs_barrier = true;
+        self.current = Some(cell);
+        self.work += 4;
+        match cell.kind {
+            CellKind::Bytes | CellKind::Values | CellKind::List => {}
+            CellKind::Context => cell.cast::<Context>().trace_contents(self),
+            CellKind::Shape => Shape::trace(&cell.cast(), self),
+            CellKind::Code => Code::trace(&cell.cast(), self),
+            CellKind::MachineCode => MachineCode::trace(&cell.cast(), self),
+            CellKind::PropertyCell => cell.cast::<PropertyCell>().value().trace(self),
+            CellKind::Accessor => Accessor::trace(&cell.cast(), self),
+            CellKind::SparseElements => SparseElements::trace(&cell.cast(), self),
+            CellKind::String => JsString::trace(&cell.cast(), self),
+            CellKind::Symbol => cell.cast::<JsSymbol>().description.trace(self),
+            CellKind::BigInt => self.count_external_bytes(cell.cast::<JsBigInt>().external_bytes()),
+            _ => cell.cast::<JsObject>().trace_contents(self),
+        }
+    }
+}
+
+#[inline(always)]
+fn prefetch(_address: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch has no effect on the program.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address as *const i8);
+    }
+}
+
+/// Frees the Rust memory that a dead cell owns.
+pub(super) fn finalize(cell: Gc<Header>) {
+    fn drop_as<T>(cell: Gc<Header>) {
+        // SAFETY: the cell is dead, has this type, and is finalized once.
+        unsafe { cell.cast::<T>().as_ptr().drop_in_place() }
+    }
+    match cell.kind {
+        CellKind::Shape => drop_as::<Shape>(cell),
+        CellKind::Code => drop_as::<Code>(cell),
+        CellKind::MachineCode => drop_as::<MachineCode>(cell),
+        CellKind::PropertyCell => drop_as::<PropertyCell>(cell),
+        CellKind::SparseElements => drop_as::<SparseElements>(cell),
+        CellKind::BigInt => drop_as::<JsBigInt>(cell),
+        CellKind::Object | CellKind::CallableExotic => cell.cast::<JsObject>().drop_host_data(),
+        _ => {}
+    }
+}
+
+impl Trace for Value {
+    #[inline(always)]
+    fn trace(&self, tracer: &mut Tracer) {
+        if self.is_cell() {
+            tracer.mark_id(self.bits() as u32);
+        }
+    }
+}
+
+impl<T> Trace for Gc<T> {
+    #[inline(always)]
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.mark_id(self.id());
+    }
+}
+
+impl<T: Trace> Trace for Option<T> {
+    #[inline(always)]
+    fn trace(&self, tracer: &mut Tracer) {
+        if let Some(inner) = self {
+            inner.trace(tracer);
+        }
+    }
+}
+
+impl<T: Trace + ?Sized> Trace for Box<T> {
+    fn trace(&self, tracer: &mut Tracer) {
+        T::trace(self, tracer);
+    }
+}
+
+impl<T: Trace> Trace for [T] {
+    #[inline(always)]
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.work += self.len();
+        self.iter().for_each(|item| item.trace(tracer));
+    }
+}
+
+impl<T: Trace, const N: usize> Trace for [T; N] {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.as_slice().trace(tracer);
+    }
+}
+
+impl<T: Trace> Trace for Vec<T> {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.external_bytes += self.capacity() * size_of::<T>();
+        self.as_slice().trace(tracer);
+    }
+}
+
+impl<T: Trace> Trace for VecDeque<T> {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.count_external_bytes(self.len() * size_of::<T>());
+        self.iter().for_each(|item| item.trace(tracer));
+    }
+}
+
+impl<K: Trace, V: Trace, S> Trace for HashMap<K, V, S> {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.count_external_bytes(self.capacity() * size_of::<(K, V)>());
+        for (key, value) in self {
+            key.trace(tracer);
+            value.trace(tracer);
+        }
+    }
+}
+
+impl<A: Trace, B: Trace> Trace for (A, B) {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.0.trace(tracer);
+        self.1.trace(tracer);
+    }
+}
+
+/// Implements [`Trace`] for a struct from the fields that hold pointers: `trace_fields!(Pair { left, right });`.
+#[macro_export]
+macro_rules! trace_fields {
+    ($type:ty { $($field:tt),* }) => {
+        impl $crate::Trace for $type {
+            fn trace(&self, _tracer: &mut $crate::Tracer) {
+                $($crate::Trace::trace(&self.$field, _tracer);)*
+            }
+        }
+    };
+}
+
+trace_fields!(u32 {});
+trace_fields!(u64 {});
+trace_fields!(usize {});
+trace_fields!(String {});

@@ -1,0 +1,76 @@
+//! Walks the frames, whichever executor runs them.
+
+use std::fmt;
+
+use gearbox_bytecode::{Pc, Position};
+
+use crate::{Code, FrameFlags, Gc, Vm, trace_fields};
+
+/// One call in progress.
+#[derive(Clone, Copy)]
+pub struct StackEntry {
+    pub code: Gc<Code>,
+    pub pc: Pc,
+    pub is_construct: bool,
+}
+
+trace_fields!(StackEntry { code });
+
+impl StackEntry {
+    /// How many calls an error records.
+    pub const DEFAULT_LIMIT: usize = 10;
+
+    /// The byte offset in the source.
+    pub fn offset(&self) -> u32 {
+        let position = self.code.bytecode.as_ref().and_then(|bytecode| bytecode.positions.get(self.pc.index()));
+        position.copied().unwrap_or(self.code.template.span.start)
+    }
+
+    pub fn position(&self) -> Position {
+        self.code.template.source.position(self.offset())
+    }
+}
+
+/// As a line of `stack` shows it after "at".
+impl fmt::Display for StackEntry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Position { line, column }, template) = (self.position(), &self.code.template);
+        let place = format!("{}:{line}:{column}", template.source.name);
+        match template.display_name() {
+            name if name.is_empty() => f.write_str(&place),
+            name => write!(f, "{}{name} ({place})", if self.is_construct { "new " } else { "" }),
+        }
+    }
+}
+
+impl Vm {
+    /// Every call of JavaScript code in progress, innermost first. Calls that an optimizer inlined are among them.
+    pub(crate) fn stack_entries(&self) -> impl Iterator<Item = StackEntry> + use<> {
+        let innermost = self.frame.existing().map(|frame| (frame, self.pc));
+        let frames =
+            std::iter::successors(innermost, |&(frame, _)| Some((frame.caller().existing()?, frame.caller_pc())));
+        frames.filter_map(|(frame, pc)| Some((frame, frame.callee().as_closure()?.code, pc))).flat_map(
+            |(frame, code, pc)| {
+                let is_construct = frame.flags().contains(FrameFlags::CONSTRUCT);
+                code.unfold_position(pc, is_construct)
+            },
+        )
+    }
+
+    /// The innermost `limit` calls, without those of builtins.
+    pub fn stack_trace(&self, limit: usize) -> Vec<StackEntry> {
+        self.stack_entries().filter(|entry| !entry.code.template.source.is_builtin).take(limit).collect()
+    }
+
+    /// The source text of the callee of the running call, such as `a.b.c`, if it is that simple.
+    pub(crate) fn callee_text(&self) -> Option<String> {
+        let entry = self.stack_entries().next().filter(|entry| !entry.code.template.source.is_builtin)?;
+        let (before, after) = entry.code.template.source.text.split_at_checked(entry.offset() as usize)?;
+        let in_path = |c: char| c.is_alphanumeric() || "_$#.".contains(c);
+        let after = after.strip_prefix("new ").unwrap_or(after);
+        let end = &after[..after.find(|c| !in_path(c)).unwrap_or(after.len())];
+        let start = before[before.trim_end_matches(in_path).len()..].trim_start_matches("...");
+        let opening = if start.starts_with('.') { "(...)" } else { "" };
+        (!end.is_empty() && !after[end.len()..].starts_with('[')).then(|| format!("{opening}{start}{end}"))
+    }
+}

@@ -1,0 +1,146 @@
+//! A borrowed view of a string's code units.
+
+use std::cmp::Ordering;
+use std::ops::Range;
+
+/// The code units of a flat string. A `Wide` one may still hold only small units.
+#[derive(Clone, Copy, Debug)]
+pub enum Units<'a> {
+    Latin1(&'a [u8]),
+    Wide(&'a [u16]),
+}
+
+/// Evaluates `$body` with `$slice` bound to the units, whichever their width.
+#[macro_export]
+macro_rules! with_units {
+    ($units:expr, |$slice:ident| $body:expr) => {
+        match $units {
+            $crate::Units::Latin1($slice) => $body,
+            $crate::Units::Wide($slice) => $body,
+        }
+    };
+}
+
+impl<'a> Units<'a> {
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        with_units!(self, |units| units.len())
+    }
+
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline(always)]
+    pub fn is_wide(self) -> bool {
+        matches!(self, Units::Wide(_))
+    }
+
+    #[inline(always)]
+    pub fn get(self, index: usize) -> Option<u16> {
+        match self {
+            Units::Latin1(bytes) => bytes.get(index).copied().map(u16::from),
+            Units::Wide(units) => units.get(index).copied(),
+        }
+    }
+
+    /// The unit at `index`, which must be in bounds.
+    #[inline(always)]
+    pub fn at(self, index: usize) -> u16 {
+        self.get(index).expect("the index is in bounds")
+    }
+
+    #[inline(always)]
+    pub fn slice(self, range: Range<usize>) -> Units<'a> {
+        match self {
+            Units::Latin1(bytes) => Units::Latin1(&bytes[range]),
+            Units::Wide(units) => Units::Wide(&units[range]),
+        }
+    }
+
+    #[inline]
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = u16> + ExactSizeIterator + Clone + 'a {
+        (0..self.len()).map(move |index| self.at(index))
+    }
+
+    /// Whether every unit is below 256.
+    pub fn fits_latin1(self) -> bool {
+        match self {
+            Units::Latin1(_) => true,
+            Units::Wide(units) => units.iter().fold(0, |all, unit| all | unit) < 256,
+        }
+    }
+
+    /// Without the white space and line terminators at the start.
+    pub fn trim_start(self) -> Units<'a> {
+        self.slice(self.iter().position(|unit| !is_white_space(unit)).unwrap_or(self.len())..self.len())
+    }
+
+    /// Without the white space and line terminators at the end.
+    pub fn trim_end(self) -> Units<'a> {
+        self.slice(0..self.iter().rposition(|unit| !is_white_space(unit)).map_or(0, |last| last + 1))
+    }
+
+    /// As UTF-8, with U+FFFD for a lone surrogate.
+    pub fn to_rust_string(self) -> String {
+        match self {
+            Units::Latin1(bytes) if bytes.is_ascii() => String::from_utf8_lossy(bytes).into_owned(),
+            Units::Latin1(bytes) => bytes.iter().copied().map(char::from).collect(),
+            Units::Wide(units) => String::from_utf16_lossy(units),
+        }
+    }
+
+    /// The array index that the text spells in its canonical form.
+    pub fn as_index(self) -> Option<u32> {
+        if !(1..=10).contains(&self.len()) || (self.at(0) == u16::from(b'0') && self.len() > 1) {
+            return None;
+        }
+        let digit = |unit: u16| char::from_u32(unit.into())?.to_digit(10);
+        let index = self.iter().try_fold(0u32, |sum, unit| sum.checked_mul(10)?.checked_add(digit(unit)?))?;
+        (index <= crate::Key::MAX_INDEX).then_some(index)
+    }
+}
+
+/// Whether the language counts this unit as white space or a line terminator.
+pub fn is_white_space(unit: u16) -> bool {
+    matches!(unit, 9..=13 | 32 | 0xA0 | 0x1680 | 0x2000..=0x200A | 0x2028 | 0x2029 | 0x202F | 0x205F | 0x3000 | 0xFEFF)
+}
+
+impl PartialEq for Units<'_> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Units::Latin1(a), Units::Latin1(b)) => a == b,
+            (Units::Wide(a), Units::Wide(b)) => a == b,
+            _ => self.len() == other.len() && self.iter().eq(other.iter()),
+        }
+    }
+}
+
+impl Eq for Units<'_> {}
+
+impl Ord for Units<'_> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (self, other) {
+            (Units::Latin1(a), Units::Latin1(b)) => a.cmp(b),
+            (Units::Wide(a), Units::Wide(b)) => a.cmp(b),
+            _ => self.iter().cmp(other.iter()),
+        }
+    }
+}
+
+impl PartialOrd for Units<'_> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<'a> From<&'a gearbox_bytecode::Text> for Units<'a> {
+    fn from(text: &'a gearbox_bytecode::Text) -> Units<'a> {
+        match text {
+            gearbox_bytecode::Text::Latin1(bytes) => Units::Latin1(bytes),
+            gearbox_bytecode::Text::Utf16(units) => Units::Wide(units),
+        }
+    }
+}

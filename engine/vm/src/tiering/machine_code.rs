@@ -1,0 +1,177 @@
+//! Installed machine code. It is a cell, so it is freed once no function refers to it and no frame returns into it.
+
+use std::cell::Cell;
+use std::ops::Range;
+use std::rc::Rc;
+
+use gearbox_bytecode::Pc;
+
+use super::compile::Pending;
+use super::{Artifact, ExitTable};
+use crate::code::Weak;
+use crate::events::Event;
+use crate::heap::Header;
+use crate::object::Dependent;
+use crate::{CellKind, Code, Frame, Gc, JsResult, Value, Vm, trace_fields};
+
+/// Executable memory.
+pub trait CodeSpace {
+    /// Copies code in, unless the space is full.
+    fn add(&mut self, code: &[u8]) -> Option<Box<dyn CodeMemory>>;
+}
+
+/// One function's part of a [`CodeSpace`]. Dropping it frees that.
+pub trait CodeMemory {
+    fn addresses(&self) -> Range<usize>;
+
+    /// Rewrites the code at each offset so that a call which returns there leaves by its exit.
+    fn divert(&mut self, offsets: &[u32]);
+}
+
+/// What the VM needs in order to run any machine code.
+pub struct Backend {
+    pub space: Box<dyn CodeSpace>,
+    /// Every address of the space.
+    pub addresses: Range<usize>,
+    /// Calls the machine code at an address, with a frame.
+    pub enter: extern "C" fn(&mut Vm, Frame, usize) -> JsResult,
+    /// Machine code that calls [`interpret`](crate::abi::interpret).
+    pub interpreter_entry: usize,
+}
+
+#[repr(C)]
+pub struct MachineCode {
+    header: Header,
+    pub(super) owner: Gc<Code>,
+    pub(super) tier: usize,
+    osr: Option<Pc>,
+    memory: Box<dyn CodeMemory>,
+    loop_entries: Vec<(Pc, u32)>,
+    pub(super) exits: ExitTable,
+    invalidation_points: Vec<u32>,
+    pub(super) is_valid: bool,
+    roots: Vec<Value>,
+    weak: Weak<MachineCode>,
+}
+
+trace_fields!(MachineCode { owner, roots });
+
+impl Drop for MachineCode {
+    fn drop(&mut self) {
+        self.weak.set(None);
+    }
+}
+
+impl MachineCode {
+    pub(super) fn entry_for(&self, at: Option<Pc>) -> Option<usize> {
+        let listed = || self.loop_entries.iter().find(|&&(header, _)| Some(header) == at).map(|&(_, offset)| offset);
+        (at == self.osr).then_some(0).or_else(listed).map(|offset| self.memory.addresses().start + offset as usize)
+    }
+}
+
+impl Vm {
+    pub fn has_backend(&self) -> bool {
+        self.tiering.backend.is_some()
+    }
+
+    /// Makes machine code possible. Until then, nothing calls through a function's entry.
+    pub fn set_backend(&mut self, backend: Backend) {
+        let functions = self.watched_cells().iter().filter(|cell| cell.kind == CellKind::Code);
+        functions.for_each(|cell| cell.cast::<Code>().entry = backend.interpreter_entry);
+        self.tiering.backend = Some(backend);
+    }
+
+    /// Puts code that is no function's, such as a stub, into executable memory.
+    pub fn add_machine_code(&mut self, code: &[u8]) -> Option<Box<dyn CodeMemory>> {
+        self.tiering.backend.as_mut()?.space.add(code)
+    }
+
+    #[inline(always)]
+    pub(crate) fn enter_machine_code(&mut self, frame: Frame, entry: usize) -> JsResult {
+        (self.tiering.backend.as_ref().expect("machine code came from a backend").enter)(self, frame, entry)
+    }
+
+    /// The function's code that covers `address`, or ends just before it as a last call's return address does.
+    #[inline]
+    pub(crate) fn machine_code_at(&self, address: usize) -> Option<Gc<MachineCode>> {
+        self.tiering.backend.as_ref().filter(|backend| backend.addresses.contains(&address))?;
+        let nearest = self.tiering.by_address.range(..address).rev().find_map(|(_, code)| code.get());
+        nearest.filter(|code| address <= code.memory.addresses().end)
+    }
+
+    pub(super) fn install(&mut self, pending: Pending, artifact: Artifact) -> bool {
+        let Pending { code: mut owner, tier, osr, mut roots, assumptions, .. } = pending;
+        if !assumptions.iter().all(|watch| watch.is_intact()) {
+            owner.note_deopt();
+            return false;
+        }
+        let Some(memory) = self.add_machine_code(&artifact.code) else {
+            owner.progress.failed_tiers |= 1 << tier;
+            return false;
+        };
+        self.count_external_bytes(artifact.code.len() * 3);
+        roots.extend(assumptions.iter().map(|watch| Value::from(watch.cell)));
+        let Artifact { loop_entries, exits, invalidation_points, .. } = artifact;
+        let (weak, address) = (Rc::new(Cell::new(None)), memory.addresses().start);
+        let header = Header::internal(CellKind::MachineCode, 0);
+        let code = MachineCode {
+            header,
+            owner,
+            tier,
+            osr,
+            memory,
+            loop_entries,
+            exits,
+            invalidation_points,
+            is_valid: true,
+            roots,
+            weak,
+        };
+        let code = self.allocate(code);
+        code.weak.set(Some(code));
+        assumptions.into_iter().for_each(|mut watch| watch.cell.add_dependent(Dependent::Code(code.weak.clone())));
+        let by_address = &mut self.tiering.by_address;
+        if by_address.len().is_multiple_of(1024) {
+            by_address.retain(|_, code| code.get().is_some());
+        }
+        by_address.insert(address, code.weak.clone());
+        owner.progress.installed.push(code);
+        self.barrier(owner);
+        self.update_entry(owner);
+        true
+    }
+
+    fn update_entry(&mut self, mut code: Gc<Code>) {
+        let best = code.progress.best(None);
+        code.has_machine_code = best.is_some();
+        code.entry = best.map_or(self.tiering.interpreter_entry(), |(_, entry)| entry);
+    }
+
+    /// Throws code away because an assumption has broken.
+    pub(crate) fn invalidate(&mut self, code: Gc<MachineCode>) {
+        if code.is_valid {
+            self.discard(code);
+            let tier = self.tiering.descriptions[code.tier].name;
+            self.emit(|_| Event::Invalidation { function: code.owner.template.display_name(), tier });
+        }
+    }
+
+    /// Nothing enters the code again, and its frames leave it when their calls return.
+    pub(super) fn discard(&mut self, mut code: Gc<MachineCode>) {
+        code.is_valid = false;
+        let points = std::mem::take(&mut code.invalidation_points);
+        code.memory.divert(&points);
+        let mut owner = code.owner;
+        owner.progress.installed.retain(|&other| other != code);
+        owner.note_deopt();
+        self.update_entry(owner);
+    }
+}
+
+impl Gc<Code> {
+    fn note_deopt(mut self) {
+        self.progress.deopts += 1;
+        self.progress.hotness_at_last_deopt = self.progress.hotness;
+        self.grant(0);
+    }
+}

@@ -1,0 +1,80 @@
+//! What a tier is to the VM.
+
+use gearbox_bytecode::Pc;
+
+use super::ExitTable;
+use crate::{Frame, Options, PassRecord, Value, Vm, Watch};
+
+/// A compiler from bytecode to machine code.
+pub trait Tier {
+    /// Its name in `--tiers`, in options and in stats.
+    fn name(&self) -> &'static str;
+
+    /// The default of the option `NAME.threshold`.
+    fn default_threshold(&self) -> u32;
+
+    /// Whether its code relies on feedback and may deoptimize. If not, the code uses the interpreter's frame as it is,
+    /// and one compilation serves calls and every loop.
+    fn speculates(&self) -> bool;
+
+    /// Adds the tier's own options.
+    fn declare_options(&self, _options: &mut Options) {}
+
+    /// Called once, before the first compilation. It must leave the VM with a [`Backend`](super::Backend).
+    fn set_up(&mut self, vm: &mut Vm) -> Result<(), String>;
+
+    /// Does the part of a compilation that reads the heap. No collection happens meanwhile, and no JavaScript may run.
+    fn compile(&mut self, vm: &mut Vm, request: Request) -> Compilation;
+}
+
+impl Options {
+    /// Declares a tier's threshold and its own options.
+    pub fn declare_tier(&mut self, tier: &dyn Tier) {
+        let help = "hotness, in calls, at which a function enters the tier; eight loop iterations count as a call";
+        self.declare(format!("{}.threshold", tier.name()), crate::Setting::Count(tier.default_threshold()), help);
+        tier.declare_options(self);
+    }
+}
+
+/// What to compile.
+#[derive(Clone, Copy)]
+pub struct Request {
+    /// The call that made the function hot.
+    pub frame: Frame,
+    /// The header of the loop at which the code is to take over a running frame, or `None` for calls.
+    pub osr: Option<Pc>,
+    /// The tier's position among those in use. Polls pass it on.
+    pub tier: usize,
+    /// No tier is above this one, so the code need not count or gather feedback.
+    pub is_last: bool,
+}
+
+/// A compilation once it needs the heap no more.
+pub struct Compilation {
+    /// The cells that the code refers to. They live as long as it does.
+    pub roots: Vec<Value>,
+    /// The code is valid while these are intact.
+    pub assumptions: Vec<Watch>,
+    pub job: Job,
+}
+
+/// The rest of the work.
+pub enum Job {
+    Done(Box<Artifact>),
+    /// Runs on another thread if the option `concurrent` is on. A panic leaves the function in its lower tier.
+    Pending(Box<dyn FnOnce() -> Artifact + Send>),
+}
+
+/// Machine code that is ready to be copied into executable memory. It must not depend on where that is.
+#[derive(Default)]
+pub struct Artifact {
+    /// Entered at its first byte: by a call or, if it was requested for a loop, with the frame at that loop's header.
+    pub code: Vec<u8>,
+    /// Further loop headers where it can take over a frame, with their offsets.
+    pub loop_entries: Vec<(Pc, u32)>,
+    pub exits: ExitTable,
+    /// The offsets to give [`CodeMemory::divert`](super::CodeMemory::divert) when the code is invalidated.
+    pub invalidation_points: Vec<u32>,
+    pub inlined_bytecode_bytes: usize,
+    pub passes: Vec<PassRecord>,
+}
