@@ -155,10 +155,8 @@ impl<'a> Dense<'a> {
     #[inline(always)]
     pub fn of_values(values: &'a [Value]) -> Dense<'a> {
         // SAFETY: a value is a transparent word.
-        Dense {
-            kind: ElementKind::Any,
-            words: unsafe { std::slice::from_raw_parts(values.as_ptr().cast(), values.len()) },
-        }
+        let words = unsafe { std::slice::from_raw_parts(values.as_ptr().cast(), values.len()) };
+        Dense { kind: ElementKind::Any, words }
     }
 }
 
