@@ -1,7 +1,16 @@
 //! The command line. Each subcommand has a file with its `Args` and an `execute` function.
 
+mod compare;
+mod experiment;
+mod init;
+mod report;
+
 use clap::{Parser, Subcommand};
+use std::io::Write;
 use std::process::ExitCode;
+
+/// Where results go unless `--out` says otherwise.
+const RESULTS: &str = "results";
 
 /// A multi-tier JavaScript JIT workbench.
 #[derive(Parser)]
@@ -12,7 +21,16 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Write a commented config for an experiment
+    Init(init::Args),
+    /// Run an experiment, then write its report
+    Experiment(experiment::Args),
+    /// Write statistics, plots and the report again, from stored samples
+    Report(report::Args),
+    /// Compare two experiments; exits with 1 on a regression
+    Compare(compare::Args),
+}
 
 /// Why a subcommand did not succeed. The message goes to stderr.
 #[derive(Debug)]
@@ -35,5 +53,15 @@ pub fn main() -> ExitCode {
 }
 
 fn execute(cli: Cli) -> Result<(), Failure> {
-    match cli.command {}
+    match cli.command {
+        Command::Init(args) => init::execute(args),
+        Command::Experiment(args) => experiment::execute(args),
+        Command::Report(args) => report::execute(args),
+        Command::Compare(args) => compare::execute(args),
+    }
+}
+
+/// Prints to stdout. A reader that has gone, such as `head`, is no failure.
+fn show(text: &str) {
+    std::io::stdout().write_all(text.as_bytes()).ok();
 }

@@ -1,0 +1,205 @@
+//! The `[[variant]]` tables: which engine runs a workload, and with which tiers and options.
+
+use super::document::Node;
+use super::expansion::{self, Origin};
+use crate::text::{self, Fingerprint};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+/// The tiers, lowest first. Peers' tiers go by the same names.
+pub const TIERS: [&str; 3] = ["baseline", "midtier", "optimizer"];
+
+const KEYS: [&str; 10] =
+    ["name", "engine", "executable", "command", "optional", "tiers", "set", "flags", "sweep", "ablate"];
+
+/// The variants of a config that declares none.
+const LADDER: [(&str, &[&str]); 5] = [
+    ("interpreter", &[]),
+    ("baseline", &["baseline"]),
+    ("baseline+midtier", &["baseline", "midtier"]),
+    ("optimizer", &["optimizer"]),
+    ("all", &TIERS),
+];
+
+/// The gearbox that variants run on unless they name another engine.
+pub struct Host {
+    /// The `gearbox` binary.
+    pub executable: PathBuf,
+    /// Every key of `gearbox options`.
+    pub options: Vec<String>,
+    /// Says what is wrong with a key's value, if anything.
+    pub check_option: fn(key: &str, value: &str) -> Result<(), String>,
+}
+
+impl Host {
+    /// The program that is running.
+    pub fn this() -> Result<Host, String> {
+        let executable = std::env::current_exe().map_err(|error| format!("cannot find gearbox itself: {error}"))?;
+        Ok(Host { executable, options: Vec::new(), check_option: |_, _| Ok(()) })
+    }
+}
+
+/// What runs the workloads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Engine {
+    /// `gearbox run`.
+    Gearbox,
+    /// V8, in Node.
+    Node,
+    /// JavaScriptCore's shell.
+    Jsc,
+    /// QuickJS.
+    Qjs,
+    /// Any other shell.
+    Command,
+}
+
+/// One way of running the workloads.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Variant {
+    /// Unique in the plan.
+    pub name: String,
+    /// What runs.
+    pub engine: Engine,
+    /// An absolute path. Not stored, so that a binary may move.
+    #[serde(skip)]
+    pub executable: PathBuf,
+    /// The hash of the executable.
+    pub binary: String,
+    /// The tiers allowed, lowest first; none given for a command.
+    pub tiers: Option<Vec<String>>,
+    /// For `--set`.
+    pub set: BTreeMap<String, String>,
+    /// Further arguments for the executable.
+    pub flags: Vec<String>,
+    /// Why the plan has this variant.
+    pub origin: Origin,
+}
+
+impl Variant {
+    /// The highest tier allowed, if that is known and is not the interpreter.
+    pub fn top_tier(&self) -> Option<&str> {
+        self.tiers.as_ref()?.last().map(String::as_str)
+    }
+}
+
+/// Also returns a notice for each optional variant that is left out.
+pub fn resolve(root: &Node, host: &Host) -> Result<(Vec<Variant>, Vec<String>), String> {
+    let (mut variants, mut notices) = (Vec::<Variant>::new(), Vec::new());
+    match root.get("variant") {
+        None => variants.extend(LADDER.map(|(name, tiers)| plain(name, Engine::Gearbox, Some(tiers), host))),
+        Some(tables) => {
+            for table in tables.nonempty_items()? {
+                let (mut variant, program) = declared(&table, host)?;
+                if let Some(program) = &program {
+                    match locate(program, table.folder()) {
+                        Some(executable) => variant.executable = executable,
+                        None if table.optional("optional")? == Some(true) => {
+                            notices
+                                .push(format!("variant `{}` is left out: `{program}` is not installed", variant.name));
+                            continue;
+                        }
+                        None => {
+                            return Err(
+                                table.error(format!("`{program}` is not installed; give its path as `executable`"))
+                            );
+                        }
+                    }
+                }
+                // Another build of gearbox may have other options, so only the host's are checked.
+                for variant in expansion::expand(variant, &table, program.is_none().then_some(host))? {
+                    super::check_name(&table, &variant.name, variants.iter().map(|other| &other.name))?;
+                    variants.push(variant);
+                }
+            }
+            if variants.is_empty() {
+                return Err(tables.error("none of the variants is installed"));
+            }
+        }
+    }
+    let mut hashes = BTreeMap::new();
+    for variant in &mut variants {
+        if !hashes.contains_key(&variant.executable) {
+            let hash = hash_file(&variant.executable).map_err(text::about(&variant.executable))?;
+            hashes.insert(variant.executable.clone(), hash);
+        }
+        variant.binary = hashes[&variant.executable].clone();
+    }
+    Ok((variants, notices))
+}
+
+fn plain(name: &str, engine: Engine, tiers: Option<&[&str]>, host: &Host) -> Variant {
+    Variant {
+        name: name.to_owned(),
+        engine,
+        executable: host.executable.clone(),
+        binary: String::new(),
+        tiers: tiers.map(|tiers| tiers.iter().map(|tier| (*tier).to_owned()).collect()),
+        set: BTreeMap::new(),
+        flags: Vec::new(),
+        origin: Origin::Declared,
+    }
+}
+
+/// The variant without its options, and the program to look for if it is not the host.
+fn declared(table: &Node, host: &Host) -> Result<(Variant, Option<String>), String> {
+    table.allow_keys(&KEYS)?;
+    let names = ["gearbox", "node", "jsc", "qjs"];
+    let chosen = table.get("engine").map_or(Ok(0), |node| node.one_of("engine", &names))?;
+    let mut engine = [Engine::Gearbox, Engine::Node, Engine::Jsc, Engine::Qjs][chosen];
+    let mut program = table.optional::<String>("executable")?;
+    let mut flags = table.optional("flags")?.unwrap_or_default();
+    if let Some(command) = table.get("command") {
+        refuse(table, &["engine", "executable", "flags", "tiers"], "does not go with `command`")?;
+        command.nonempty_items()?;
+        flags = command.read::<Vec<String>>()?;
+        (engine, program) = (Engine::Command, Some(flags.remove(0)));
+    }
+    if engine != Engine::Gearbox {
+        refuse(table, &["set", "sweep", "ablate"], "is for gearbox only; give other engines `flags`")?;
+        let variable = || std::env::var(names[chosen].to_uppercase()).unwrap_or_else(|_| names[chosen].to_owned());
+        program = program.or_else(|| Some(variable()));
+    }
+
+    let tiers = match table.get("tiers") {
+        Some(node) => Some(tiers(&node, engine)?),
+        None if engine == Engine::Command => None,
+        None if engine == Engine::Qjs => Some(Vec::new()),
+        None => Some(TIERS.to_vec()),
+    };
+    let name: String = table.require("name")?.read()?;
+    Ok((Variant { flags, ..plain(&name, engine, tiers.as_deref(), host) }, program))
+}
+
+fn refuse(table: &Node, keys: &[&str], reason: &str) -> Result<(), String> {
+    keys.iter().find_map(|key| table.get(key)).map_or(Ok(()), |node| Err(node.error(format!("this key {reason}"))))
+}
+
+fn tiers(node: &Node, engine: Engine) -> Result<Vec<&'static str>, String> {
+    let names = [&TIERS[..], &["interpreter"]].concat();
+    let given: Vec<usize> = node.items()?.iter().map(|item| item.one_of("tier", &names)).collect::<Result<_, _>>()?;
+    let tiers: Vec<&str> = (0..TIERS.len()).filter(|place| given.contains(place)).map(|place| TIERS[place]).collect();
+    match engine {
+        Engine::Qjs if !tiers.is_empty() => Err(node.error("qjs has only an interpreter")),
+        Engine::Jsc if !TIERS.starts_with(&tiers) => Err(node.error("jsc needs every tier below its highest")),
+        _ => Ok(tiers),
+    }
+}
+
+/// A bare name is looked up on the PATH, and a path is relative to the config.
+fn locate(program: &str, folder: &Path) -> Option<PathBuf> {
+    let found = if program.contains(std::path::is_separator) {
+        Some(folder.join(program)).filter(|path| path.is_file())
+    } else {
+        std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(program)).find(|path| path.is_file())
+    };
+    std::path::absolute(found?).ok()
+}
+
+fn hash_file(path: &Path) -> std::io::Result<String> {
+    let mut hash = Fingerprint::default();
+    std::io::copy(&mut std::fs::File::open(path)?, &mut hash)?;
+    Ok(hash.finish())
+}

@@ -1,0 +1,64 @@
+//! Writes a summary out: as JSON, tables, plots, a web page, and text for the terminal.
+
+mod findings;
+mod html;
+mod table;
+mod tables;
+
+pub use table::Table;
+pub use tables::comparison;
+
+use crate::statistics::Summary;
+use crate::text::about;
+use rayon::prelude::*;
+use std::path::{Path, PathBuf};
+
+/// What [`write()`] makes in an experiment's folder. All of it can be made again from the samples.
+pub const OUTPUTS: [&str; 5] = ["report.html", "summary.json", "summary.csv", "plots", "tables"];
+
+/// Writes [`OUTPUTS`], and returns the path of the page.
+pub fn write(summary: &Summary, folder: &Path) -> Result<PathBuf, String> {
+    let save = |name: &str, bytes: &[u8]| {
+        let path = folder.join(name);
+        let parent = path.parent().unwrap_or(folder);
+        std::fs::create_dir_all(parent).and_then(|()| std::fs::write(&path, bytes)).map_err(about(&path))
+    };
+    save("summary.json", &serde_json::to_vec_pretty(summary).map_err(|error| error.to_string())?)?;
+    save("summary.csv", &tables::flat(summary).csv()?)?;
+    let tables = tables::all(summary);
+    for table in &tables {
+        save(&format!("tables/{}.csv", table.name), &table.csv()?)?;
+        save(&format!("tables/{}.md", table.name), table.markdown().as_bytes())?;
+        save(&format!("tables/{}.tex", table.name), table.latex().as_bytes())?;
+    }
+    let figures = crate::plots::figures(summary).into_par_iter().map(|figure| figure.svg().map(|svg| (figure, svg)));
+    let figures: Vec<_> = figures.collect::<Result<_, _>>()?;
+    for (figure, svg) in &figures {
+        save(&format!("plots/{}.svg", figure.name), svg.as_bytes())?;
+    }
+    save("report.html", html::page(summary, &figures, &tables)?.as_bytes())?;
+    Ok(folder.join("report.html"))
+}
+
+/// The main tables and the findings, with the most general last, where the eye lands.
+pub fn terminal(summary: &Summary) -> String {
+    let mut blocks: Vec<String> = tables::all(summary).iter().take(2).rev().map(Table::terminal).collect();
+    for (heading, sentences) in [("Findings", findings::findings(summary)), ("Cautions", findings::cautions(summary))] {
+        let items: String = sentences.iter().map(|sentence| format!("  - {sentence}\n")).collect();
+        blocks.extend((!items.is_empty()).then(|| format!("{heading}\n{items}")));
+    }
+    blocks.join("\n")
+}
+
+/// Each failure with its message, if there are any.
+pub fn failures(summary: &Summary) -> Option<String> {
+    let failed = summary.cells.iter().filter_map(|cell| {
+        Some(format!(
+            "{} failed under {}: {}",
+            cell.workload,
+            cell.variant,
+            cell.failure.as_ref()?.replace('\n', "\n    ")
+        ))
+    });
+    failed.reduce(|all, next| all + "\n" + &next)
+}
