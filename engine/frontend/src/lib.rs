@@ -7,11 +7,13 @@
 #![forbid(unsafe_code)]
 
 mod codegen;
+mod library;
 mod module;
 mod nesting;
 mod scopes;
 mod syntax;
 mod unit;
 
+pub use library::{LibraryFunction, library_functions};
 pub use module::{Export, ExportSource, Import, ImportedName, Module, ModuleRequest};
 pub use unit::{compile_direct_eval, compile_dynamic_function, compile_indirect_eval, compile_script, origin};

@@ -132,7 +132,7 @@ impl LazyBody for Body {
 ///
 /// A [builtin](Source::builtin) source is strict, and may use the special forms in `codegen/intrinsics.rs`.
 pub fn compile_script(source: Arc<Source>) -> Result<Rc<FunctionTemplate>, SyntaxError> {
-    let goal = if source.is_builtin { Goal::Builtin } else { Goal::Script };
+    let goal = if source.is_builtin { Goal::Builtin(&[]) } else { Goal::Script };
     Ok(Unit::parse(source, goal, None)?.top_level())
 }
 

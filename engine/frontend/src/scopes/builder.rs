@@ -16,8 +16,8 @@ const MAX_SCOPE_DEPTH: u32 = 10_000;
 #[derive(Clone, Copy)]
 pub(crate) enum Goal<'o> {
     Script,
-    /// A script that is strict throughout.
-    Builtin,
+    /// A script that is strict throughout, inside a context whose constants have these names.
+    Builtin(&'o [&'o str]),
     Module,
     IndirectEval,
     DirectEval(&'o Analysis<'o>, SiteId),
@@ -92,8 +92,10 @@ pub(crate) fn analyze<'a>(
     for name in Name::KNOWN {
         builder.intern(name);
     }
-    if let Goal::DirectEval(outer, site) = goal {
-        builder.copy_surroundings(outer, outer[site]);
+    match goal {
+        Goal::DirectEval(outer, site) => builder.copy_surroundings(outer, outer[site]),
+        Goal::Builtin(constants) if !constants.is_empty() => builder.surround_with(constants),
+        _ => {}
     }
     builder.program(program, goal);
     match builder.fault {
@@ -106,14 +108,17 @@ impl<'a> Builder<'a> {
     fn program(&mut self, program: &'a Program<'a>, goal: Goal) {
         let scope = self.push_scope(
             match goal {
-                Goal::Script | Goal::Builtin => ScopeKind::Script,
+                Goal::Script | Goal::Builtin(_) => ScopeKind::Script,
                 Goal::Module => ScopeKind::Module,
                 Goal::IndirectEval | Goal::DirectEval(..) => ScopeKind::Eval,
             },
             0,
         );
-        self.out[scope].strict |= matches!(goal, Goal::Builtin | Goal::Module) || program.has_use_strict_directive();
+        self.out[scope].strict |= matches!(goal, Goal::Builtin(_) | Goal::Module) || program.has_use_strict_directive();
         self.enclosing.var_scope = scope;
+        if !matches!(goal, Goal::DirectEval(..)) {
+            self.enclosing.receiver.scope = scope;
+        }
         let info = self.function_info(Code::Program(program), FunctionKind::Method, program.span);
         self.out.functions.push(info);
         self.visit_directives(&program.directives);
@@ -121,6 +126,21 @@ impl<'a> Builder<'a> {
         self.finish_var_scope();
         if self.is_module {
             self.capture_exports(program);
+        }
+    }
+
+    fn surround_with(&mut self, constants: &[&str]) {
+        self.out.scopes.push(Scope {
+            function: FnId::OUTSIDE,
+            has_context: true,
+            context_depth: 1,
+            ..Scope::default()
+        });
+        for (slot, text) in (0..).zip(constants) {
+            let name = self.intern(self.allocator.alloc_str(text));
+            let kind = if text.starts_with('#') { VarKind::Private(Private::Field) } else { VarKind::Const };
+            let variable = self.add_variable(self.scope, name, kind);
+            (self.out[variable].storage, self.out[variable].may_hold_object) = (Storage::Slot(slot), true);
         }
     }
 

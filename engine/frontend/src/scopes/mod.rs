@@ -179,6 +179,8 @@ pub(crate) enum ScopeKind {
 pub(crate) enum ArgumentsUse {
     #[default]
     None,
+    /// Reads only its `length`.
+    Counts,
     Reads,
     Escapes,
 }

@@ -115,7 +115,11 @@ impl Analysis<'_> {
                 }
             }
         }
-        if arguments.is_none() || self[scope].strict || !parameters.is_some_and(are_simple) {
+        if arguments.is_none()
+            || self[scope].arguments == ArgumentsUse::Counts
+            || self[scope].strict
+            || !parameters.is_some_and(are_simple)
+        {
             return;
         }
         let mut parameters = self[scope].variables.clone();

@@ -41,14 +41,14 @@ impl<'a> Builder<'a> {
     }
 
     /// Walks a value that is only read from, so that `arguments` does not escape here.
-    fn inspected(&mut self, expression: &Expression<'a>) {
+    fn inspected(&mut self, expression: &Expression<'a>, how: ArgumentsUse) {
         if !is_identifier(expression, "arguments") {
             return self.visit_expression(expression);
         }
         let scope = self.enclosing.receiver.scope;
         let before = self.out[scope].arguments;
         self.visit_expression(expression);
-        self.out[scope].arguments = before.max(ArgumentsUse::Reads);
+        self.out[scope].arguments = before.max(how);
     }
 
     /// Walks a callee. The object of a method becomes its `this`, and so escapes.
@@ -123,9 +123,11 @@ impl<'a> VisitJs<'a> for Builder<'a> {
     fn visit_expression(&mut self, expression: &Expression<'a>) {
         descend(|| match expression {
             _ if self.has_failed() => {}
-            Expression::StaticMemberExpression(member) => self.inspected(&member.object),
+            Expression::StaticMemberExpression(member) if member.property.name == "length" => {
+                self.inspected(&member.object, ArgumentsUse::Counts)
+            }
             Expression::ComputedMemberExpression(member) => {
-                self.inspected(&member.object);
+                self.inspected(&member.object, ArgumentsUse::Reads);
                 self.visit_expression(&member.expression);
             }
             Expression::FunctionExpression(function) => self.function_expression(function),
@@ -181,7 +183,7 @@ impl<'a> VisitJs<'a> for Builder<'a> {
         let applies = matches!(&call.callee, Expression::StaticMemberExpression(f) if f.property.name == "apply");
         for (index, argument) in call.arguments.iter().enumerate() {
             match argument.as_expression() {
-                Some(list) if applies && index == 1 => self.inspected(list),
+                Some(list) if applies && index == 1 => self.inspected(list, ArgumentsUse::Reads),
                 _ => self.visit_argument(argument),
             }
         }
