@@ -4,7 +4,7 @@
 
 mod binary;
 mod collections;
-mod fundamental;
+pub mod fundamental;
 pub mod shell;
 mod text;
 

@@ -4,7 +4,7 @@ use gearbox_bytecode::RuntimeFn;
 use gearbox_vm::{Args, Array, Attributes, Descriptor, Integrity, JsResult, Key, List, Object, Value, Vm};
 
 use crate::iteration::{iterate, plain_elements};
-use crate::{Trusted, elements_of, register};
+use crate::{Trusted, elements_of, for_each_enumerable, register};
 
 pub(crate) fn install(vm: &mut Vm) {
     register(
@@ -69,25 +69,8 @@ pub fn copy_properties(vm: &mut Vm, target: Object, source: Value, excluded: &[K
         return Ok(());
     }
     let source = vm.to_object(source)?;
-    let shape = source.shape();
-    if !shape.is_dictionary() && source.class().exotic.is_none() && !source.may_have_elements() && source != target {
-        let fields = shape.fields();
-        if fields
-            .iter()
-            .all(|field| field.key.as_string().is_some() && !field.attributes.contains(Attributes::ACCESSOR))
-        {
-            let mut wanted =
-                fields.iter().filter(|f| f.attributes.contains(Attributes::ENUMERABLE) && !excluded.contains(&f.key));
-            return wanted.try_for_each(|field| target.create_data_property(vm, field.key, source.slot(field.slot)));
-        }
-    }
-    for &key in source.own_keys(vm)?.iter().filter(|key| !excluded.contains(key)) {
-        if source.get_own_property(vm, key)?.is_some_and(|property| property.is_enumerable()) {
-            let value = source.get(vm, key)?;
-            target.create_data_property(vm, key, value)?;
-        }
-    }
-    Ok(())
+    let wanted = |key| !excluded.contains(&key);
+    for_each_enumerable(vm, source, wanted, |vm, key, value| target.create_data_property(vm, key, value))
 }
 
 fn set_prototype(vm: &mut Vm, args: Args) -> JsResult {

@@ -156,7 +156,7 @@ pub fn resolving_functions(vm: &mut Vm, promise: Promise) -> [Value; 2] {
 }
 
 /// Calls `executor` with a promise's resolving functions, and rejects with what it throws.
-pub(crate) fn adopt_thenable(vm: &mut Vm, promise: Promise, this: Value, executor: Value) -> JsResult {
+pub fn adopt_thenable(vm: &mut Vm, promise: Promise, this: Value, executor: Value) -> JsResult {
     let functions = resolving_functions(vm, promise);
     vm.call(executor, this, &functions).or_else(|thrown| {
         let error = vm.catch(thrown);

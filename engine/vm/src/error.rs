@@ -2,7 +2,9 @@
 
 use gearbox_bytecode::SyntaxError;
 
-use crate::{Attributes, HostData, Instance, Object, Property, Proto, StackEntry, Unpacked, Value, Vm, trace_fields};
+use crate::{
+    Attributes, HostData, Instance, Object, Property, Proto, StackEntry, Str, Unpacked, Value, Vm, trace_fields,
+};
 
 /// Says that an exception is pending in the VM. [`Vm::catch`] takes it.
 #[derive(Debug)]
@@ -26,11 +28,13 @@ pub enum ErrorKind {
 pub struct ErrorData {
     /// The calls that were in progress when it was made, innermost first.
     pub stack: Vec<StackEntry>,
+    /// The value of `stack`, once it has been read.
+    pub stack_text: Option<Str>,
     /// For an error in source text, where it is.
     pub syntax: Option<Box<SyntaxError>>,
 }
 
-trace_fields!(ErrorData { stack });
+trace_fields!(ErrorData { stack, stack_text });
 
 impl HostData for ErrorData {
     const NAME: &'static str = "Error";
@@ -64,8 +68,13 @@ impl Vm {
 
     /// An error object without a message, which records the current stack.
     pub fn new_error_object(&mut self, prototype: Object) -> Instance<ErrorData> {
-        let stack = self.stack_trace(StackEntry::DEFAULT_LIMIT);
-        self.new_instance(Some(prototype), ErrorData { stack, syntax: None })
+        self.new_error_below(prototype, Value::UNDEFINED)
+    }
+
+    /// As `new_error_object`, but if `function` is a closure, the stack starts at the caller of its innermost call.
+    pub fn new_error_below(&mut self, prototype: Object, function: Value) -> Instance<ErrorData> {
+        let stack = self.error_stack_trace(function.as_closure().map(|closure| closure.code));
+        self.new_instance(Some(prototype), ErrorData { stack, stack_text: None, syntax: None })
     }
 
     pub fn new_error(&mut self, kind: ErrorKind, message: &str) -> Instance<ErrorData> {

@@ -41,7 +41,7 @@ root_table! {
         input, groups, get, set, writable, enumerable, configurable, flags, source, exec, raw, default,
         return_ = "return", throw, to_string = "toString", value_of = "valueOf", to_json = "toJSON",
         last_index = "lastIndex", undefined, null, true_ = "true", false_ = "false", object, function, number, string,
-        boolean, symbol, bigint,
+        boolean, symbol, bigint, stack_trace_limit = "stackTraceLimit",
     }
 }
 

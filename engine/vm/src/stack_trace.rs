@@ -4,7 +4,7 @@ use std::fmt;
 
 use gearbox_bytecode::{Pc, Position};
 
-use crate::{Code, FrameFlags, Gc, Vm, trace_fields};
+use crate::{Code, FrameFlags, Gc, Proto, Value, Vm, trace_fields};
 
 /// One call in progress.
 #[derive(Clone, Copy)]
@@ -60,6 +60,18 @@ impl Vm {
     /// The innermost `limit` calls, without those of builtins.
     pub fn stack_trace(&self, limit: usize) -> Vec<StackEntry> {
         self.stack_entries().filter(|entry| !entry.code.template.source.is_builtin).take(limit).collect()
+    }
+
+    /// The calls that an error records: as many as `Error.stackTraceLimit` says, from below the innermost of `hidden`.
+    pub(crate) fn error_stack_trace(&self, hidden: Option<Gc<Code>>) -> Vec<StackEntry> {
+        let constructor = self.proto(Proto::Error).peek(self.names.constructor).and_then(Value::as_object);
+        let limit = constructor.and_then(|constructor| constructor.peek(self.names.stack_trace_limit));
+        let limit = limit.map_or(StackEntry::DEFAULT_LIMIT, |limit| limit.as_number().unwrap_or(0.0) as usize);
+        let mut entries = self.stack_entries();
+        if let Some(hidden) = hidden {
+            entries.find(|entry| entry.code == hidden);
+        }
+        entries.filter(|entry| !entry.code.template.source.is_builtin).take(limit).collect()
     }
 
     /// The source text of the callee of the running call, such as `a.b.c`, if it is that simple.

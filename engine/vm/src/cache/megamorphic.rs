@@ -3,7 +3,7 @@
 //! It holds its cells weakly, and is emptied when a prototype that it has looked through changes its set of properties.
 
 use super::{Access, Case, NO_SHAPE};
-use crate::{Collection, Gc, Key, Shape, Tracer, Value, Vm};
+use crate::{Collection, Gc, JsResult, Key, Object, Shape, Tracer, Value, Vm};
 
 #[repr(C)]
 pub struct MegamorphicCache {
@@ -74,6 +74,18 @@ impl Vm {
         *self.megamorphic.entry(access, shape.id(), key) = case;
         self.megamorphic.is_dirty = true;
         Some(case)
+    }
+
+    /// `object[key] = value` in strict code, for a builtin that makes the same assignments to many objects.
+    #[inline]
+    pub fn set_cached(&mut self, object: Object, key: Key, value: Value) -> JsResult<()> {
+        if key.as_index().is_none() {
+            if let Some(case) = self.megamorphic_case(object.shape(), key, Access::Store) {
+                return case.store(self, object, value);
+            }
+            object.expect_computed_key(self, key);
+        }
+        object.set(self, key, value)
     }
 
     /// `receiver[key]`, if that is plain data which can be found quickly. `key` is no index.

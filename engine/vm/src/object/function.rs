@@ -151,6 +151,14 @@ impl Closure {
 }
 
 impl Object {
+    /// The `length` and `name` of a function that has not been given its properties yet.
+    pub fn lazy_length_and_name(self, vm: &mut Vm) -> Option<(u32, Str)> {
+        self.header.flags.contains(CellFlags::LAZY_PROPERTIES).then(|| match Value::from(self).as_closure() {
+            Some(closure) => (closure.code.template.length, vm.text_atom(&closure.code.template.name)),
+            None => (self.cast::<JsNative>().length, self.cast::<JsNative>().name),
+        })
+    }
+
     /// Makes sure that `key` exists if it is one of a function's lazy properties.
     #[inline(always)]
     pub(crate) fn create_lazy_property(self, vm: &mut Vm, key: Key) {
@@ -170,14 +178,9 @@ impl Object {
 
     #[inline(never)]
     fn create_function_properties(mut self, vm: &mut Vm) {
+        let Some((length, name)) = self.lazy_length_and_name(vm) else { return };
         self.header.flags -= CellFlags::LAZY_PROPERTIES;
-        let (length, name, kind) = match Value::from(self).as_closure() {
-            Some(closure) => {
-                let template = &closure.code.template;
-                (template.length, vm.atom_from_units((&template.name).into()), template.kind)
-            }
-            None => (self.cast::<JsNative>().length, self.cast::<JsNative>().name, FunctionKind::Method),
-        };
+        let kind = Value::from(self).as_closure().map_or(FunctionKind::Method, |closure| closure.code.kind);
         self.add_named(vm, vm.names.length, Property::data(length, Attributes::CONFIGURABLE));
         self.add_named(vm, vm.names.name, Property::data(name, Attributes::CONFIGURABLE));
         let prototype = match kind {

@@ -1,0 +1,97 @@
+//! The `Promise` constructor and prototype, on top of the runtime's promises.
+
+use gearbox_runtime::anonymous;
+use gearbox_runtime::promise::{self, Capability, Outcome, PromiseData, promise_resolve};
+use gearbox_vm::{Args, JsResult, NativeFn, Object, Proto, Value, Vm};
+
+use super::combinators::{Combinator, combine};
+use super::{require_new, species_constructor};
+
+pub fn install(vm: &mut Vm) {
+    let constructor = vm
+        .define_constructor("Promise", 1, construct, Proto::Promise)
+        .method("all", 1, |vm, args| combine(vm, args, Combinator::All))
+        .method("allSettled", 1, |vm, args| combine(vm, args, Combinator::AllSettled))
+        .method("any", 1, |vm, args| combine(vm, args, Combinator::Any))
+        .method("resolve", 1, resolve)
+        .method("withResolvers", 0, with_resolvers)
+        .method("race", 1, |vm, args| combine(vm, args, Combinator::Race))
+        .method("reject", 1, |vm, args| settled(vm, args, |_| Outcome::Rejected(args.get(0))))
+        .method("try", 1, attempt)
+        .species()
+        .object;
+    promise::set_constructor(vm, constructor.into());
+    vm.define(vm.proto(Proto::Promise))
+        .method("then", 2, then)
+        .method("catch", 1, |vm, args| vm.invoke(args.this(), vm.names.then, &[Value::UNDEFINED, args.get(0)]))
+        .method("finally", 1, finally)
+        .tag("Promise");
+}
+
+fn construct(vm: &mut Vm, args: Args) -> JsResult {
+    require_new(vm, args)?;
+    let (executor, prototype) =
+        (vm.require_callable(args.get(0))?, vm.prototype_for(args.new_target(), Proto::Promise)?);
+    let promise = promise::new_promise_with(vm, prototype);
+    promise::adopt_thenable(vm, promise, Value::UNDEFINED, executor)?;
+    Ok(promise.into())
+}
+
+fn resolve(vm: &mut Vm, args: Args) -> JsResult {
+    vm.require_object(args.this())?;
+    promise_resolve(vm, args.this(), args.get(0))
+}
+
+/// A promise of the class `this`, settled with `outcome`.
+fn settled(vm: &mut Vm, args: Args, outcome: impl FnOnce(&mut Vm) -> Outcome) -> JsResult {
+    let (capability, outcome) = (Capability::new(vm, args.this())?, outcome(vm));
+    capability.settle(vm, outcome)?;
+    Ok(capability.promise().into())
+}
+
+fn attempt(vm: &mut Vm, args: Args) -> JsResult {
+    settled(vm, args, |vm| {
+        let result = vm.call(args.get(0), Value::UNDEFINED, args.rest(1));
+        Outcome::of(vm, result)
+    })
+}
+
+fn with_resolvers(vm: &mut Vm, args: Args) -> JsResult {
+    let capability = Capability::new(vm, args.this())?;
+    let ([resolve, reject], result) = (capability.functions(vm), vm.new_object());
+    for (key, value) in [("promise", capability.promise().into()), ("resolve", resolve), ("reject", reject)] {
+        result.create_data_property(vm, key, value)?;
+    }
+    Ok(result.into())
+}
+
+fn derived_class(vm: &mut Vm, promise: Object) -> JsResult {
+    Ok(species_constructor(vm, promise)?.unwrap_or_else(|| promise::constructor(vm)))
+}
+
+fn then(vm: &mut Vm, args: Args) -> JsResult {
+    let promise = vm.require::<PromiseData>(args.this())?;
+    let class = derived_class(vm, promise.object())?;
+    let result = Capability::new(vm, class)?;
+    promise::then(vm, promise, [args.get(0), args.get(1)], Some(result));
+    Ok(result.promise().into())
+}
+
+fn finally(vm: &mut Vm, args: Args) -> JsResult {
+    let (promise, callback) = (vm.require_object(args.this())?, args.get(0));
+    let class = derived_class(vm, promise)?;
+    let handlers: [NativeFn; 2] = [
+        |vm, args| run_finally(vm, args, |_, args| Ok(args.capture(0))),
+        |vm, args| run_finally(vm, args, |vm, args| Err(vm.throw(args.capture(0)))),
+    ];
+    let handlers = handlers
+        .map(|handler| if callback.is_callable() { anonymous(vm, 1, handler, &[callback, class]) } else { callback });
+    vm.invoke(promise.into(), vm.names.then, &handlers)
+}
+
+/// Calls the callback of `finally`, waits for its result, and then has `pass_on` repeat the original outcome.
+fn run_finally(vm: &mut Vm, args: Args, pass_on: NativeFn) -> JsResult {
+    let result = vm.call(args.capture(0), Value::UNDEFINED, &[])?;
+    let (promise, pass_on) = (promise_resolve(vm, args.capture(1), result)?, anonymous(vm, 0, pass_on, &[args.get(0)]));
+    vm.invoke(promise, vm.names.then, &[pass_on])
+}

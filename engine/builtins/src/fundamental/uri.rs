@@ -1,0 +1,119 @@
+//! The global functions that add and remove `%` escapes.
+
+use gearbox_vm::{Args, ErrorKind, JsResult, StringBuilder, Throw, Units, Value, Vm};
+
+use super::global::digit_value;
+
+/// Punctuation that is never escaped in a URI.
+const MARKS: &[u8] = b"-_.!~*'()";
+/// Punctuation that separates the components of a URI.
+const SEPARATORS: &[u8] = b";/?:@&=+$,#";
+/// Punctuation that `escape` leaves alone.
+const LEGACY_MARKS: &[u8] = b"@*_+-./";
+
+pub fn install(vm: &mut Vm) {
+    vm.define(vm.global())
+        .method("decodeURI", 1, |vm, args| decode(vm, args.get(0), SEPARATORS))
+        .method("decodeURIComponent", 1, |vm, args| decode(vm, args.get(0), b""))
+        .method("encodeURI", 1, |vm, args| encode(vm, args.get(0), SEPARATORS))
+        .method("encodeURIComponent", 1, |vm, args| encode(vm, args.get(0), b""))
+        .method("escape", 1, escape)
+        .method("unescape", 1, unescape);
+}
+
+fn malformed(vm: &mut Vm) -> Throw {
+    vm.throw_error(ErrorKind::Uri, "URI malformed")
+}
+
+fn push_escape(text: &mut StringBuilder, prefix: &str, value: u16, digits: u16) {
+    text.push_str(prefix);
+    (0..digits)
+        .rev()
+        .for_each(|place| text.push_unit(b"0123456789ABCDEF"[usize::from(value >> (4 * place) & 15)].into()));
+}
+
+/// The value of the escape at `start`, if that is `prefix` and then so many hexadecimal digits.
+fn read_escape(text: Units, start: usize, prefix: &[u8], digits: usize) -> Option<u16> {
+    let mut units = (start..).map(|index| text.get(index));
+    prefix.iter().all(|&byte| units.next() == Some(Some(byte.into()))).then_some(())?;
+    units.take(digits).try_fold(0, |sum, unit| Some(sum << 4 | digit_value(unit?, 16)? as u16))
+}
+
+fn encode(vm: &mut Vm, value: Value, kept: &[u8]) -> JsResult {
+    let text = vm.to_string(value)?.units(vm);
+    let mut result = StringBuilder::with_capacity(text.len());
+    for character in char::decode_utf16(text.iter()) {
+        for byte in character.map_err(|_| malformed(vm))?.encode_utf8(&mut [0; 4]).bytes() {
+            if byte.is_ascii_alphanumeric() || MARKS.contains(&byte) || kept.contains(&byte) {
+                result.push_unit(byte.into());
+            } else {
+                push_escape(&mut result, "%", byte.into(), 2);
+            }
+        }
+    }
+    result.finish(vm).map(Value::from)
+}
+
+/// The character whose escaped UTF-8 bytes begin at `start`.
+fn read_character(text: Units, start: usize) -> Option<char> {
+    let byte_at = |place: usize| read_escape(text, start + 3 * place, b"%", 2).map(|byte| byte as u8);
+    let mut buffer = [0; 4];
+    let bytes = buffer.get_mut(..byte_at(0)?.leading_ones().max(1) as usize)?;
+    for (place, byte) in bytes.iter_mut().enumerate() {
+        *byte = byte_at(place)?;
+    }
+    str::from_utf8(bytes).ok()?.chars().next()
+}
+
+/// Replaces each `%` and what follows it. `replace` writes the replacement, and says how many units it stands for.
+fn replace_escapes(
+    vm: &mut Vm,
+    value: Value,
+    replace: impl Fn(Units, usize, &mut StringBuilder) -> Option<usize>,
+) -> JsResult {
+    let string = vm.to_string(value)?;
+    let (text, mut result, mut done) = (string.units(vm), StringBuilder::new(), 0);
+    while let Some(start) = (done..text.len()).find(|&index| text.at(index) == b'%'.into()) {
+        result.push(text.slice(done..start));
+        done = start + replace(text, start, &mut result).ok_or_else(|| malformed(vm))?;
+    }
+    if done == 0 {
+        return Ok(string.into());
+    }
+    result.push(text.slice(done..text.len()));
+    result.finish(vm).map(Value::from)
+}
+
+fn decode(vm: &mut Vm, value: Value, kept: &[u8]) -> JsResult {
+    replace_escapes(vm, value, |text, start, result| {
+        let character = read_character(text, start)?;
+        if u8::try_from(character).is_ok_and(|byte| kept.contains(&byte)) {
+            result.push(text.slice(start..start + 3));
+        } else {
+            result.push_code_point(character.into());
+        }
+        Some(3 * character.len_utf8())
+    })
+}
+
+fn escape(vm: &mut Vm, args: Args) -> JsResult {
+    let text = vm.to_string(args.get(0))?.units(vm);
+    let mut result = StringBuilder::with_capacity(text.len());
+    for unit in text.iter() {
+        match u8::try_from(unit) {
+            Ok(byte) if byte.is_ascii_alphanumeric() || LEGACY_MARKS.contains(&byte) => result.push_unit(unit),
+            Ok(_) => push_escape(&mut result, "%", unit, 2),
+            Err(_) => push_escape(&mut result, "%u", unit, 4),
+        }
+    }
+    result.finish(vm).map(Value::from)
+}
+
+fn unescape(vm: &mut Vm, args: Args) -> JsResult {
+    replace_escapes(vm, args.get(0), |text, start, result| {
+        let read = |prefix: &[u8], digits| Some((read_escape(text, start, prefix, digits)?, prefix.len() + digits));
+        let (unit, length) = read(b"%u", 4).or_else(|| read(b"%", 2)).unwrap_or((b'%'.into(), 1));
+        result.push_unit(unit);
+        Some(length)
+    })
+}
