@@ -57,7 +57,8 @@ impl<'a> Emitter<'a> {
         }
         let op = operator.to_binary_operator().and_then(arithmetic).expect("the other operators are arithmetic");
         let lhs = self.protect(current, right.span());
-        let result = self.combine(Out { mark: operand.mark, ..self.bound_for(place) }, op, lhs, right, left.span().end);
+        let position = self.operator_after(left.span());
+        let result = self.combine(Out { mark: operand.mark, ..self.bound_for(place) }, op, lhs, right, position);
         self.store(place, result);
         result
     }

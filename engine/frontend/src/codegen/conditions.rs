@@ -70,7 +70,7 @@ impl<'a> Emitter<'a> {
             return self.produce(out, |dst| I::Test { dst, value, predicate, when });
         }
         let (lhs, rhs) = (self.operand(&binary.left, binary.span.end), self.value(&binary.right));
-        self.at(binary.left.span().end);
+        self.at(self.operator_after(binary.left.span()));
         self.produce(out, |dst| I::Compare { dst, lhs, rhs, comparison, when })
     }
 

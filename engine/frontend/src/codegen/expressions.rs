@@ -11,7 +11,6 @@ use super::functions::Naming;
 use super::{Emitter, Out};
 use crate::nesting::descend;
 use crate::scopes::Name;
-use crate::syntax::text_of;
 
 impl<'a> Emitter<'a> {
     /// Evaluates into a new temporary, or gives the register of the variable that has the value.
@@ -54,7 +53,7 @@ impl<'a> Emitter<'a> {
                 self.at(this.span.start);
                 self.this(out)
             }
-            E::StringLiteral(string) => self.constant(Constant::String(text_of(&string.value, string.lone_surrogates))),
+            E::StringLiteral(string) => self.string_literal(out, string),
             E::BigIntLiteral(bigint) => self.constant(Constant::BigInt(bigint.value.as_str().into())),
             E::RegExpLiteral(regexp) => self.regexp(out, regexp),
             E::TemplateLiteral(template) => self.template(out, template),

@@ -3,7 +3,7 @@
 use gearbox_bytecode::{Bytecode, Constant, ConstantId, Instruction as I, ObjectSite, Oddball, Reg, RuntimeFn};
 use oxc_ast::ast::{
     ArrayExpression, ArrayExpressionElement, Expression, ObjectExpression, ObjectProperty, ObjectPropertyKind,
-    PropertyKey, PropertyKind, RegExpLiteral, TemplateLiteral,
+    PropertyKey, PropertyKind, RegExpLiteral, StringLiteral, TemplateLiteral,
 };
 use oxc_span::{GetSpan, Span};
 
@@ -156,6 +156,11 @@ impl<'a> Emitter<'a> {
             value = self.property_key(value, None);
         }
         (Key::Computed(value), Naming::Computed(value))
+    }
+
+    pub(super) fn string_literal(&mut self, out: Out, string: &StringLiteral<'a>) -> Reg {
+        let constant = self.asm.constant(Constant::String(text_of(&string.value, string.lone_surrogates)));
+        self.produce(out, |dst| I::LoadConstant { dst, constant })
     }
 
     pub(super) fn template(&mut self, out: Out, template: &TemplateLiteral<'a>) -> Reg {

@@ -2,7 +2,7 @@
 
 use gearbox_bytecode::{Binary, BinaryOp, Instruction as I, Oddball, Reg, Rhs, RuntimeFn};
 use oxc_ast::ast::{BinaryExpression, BinaryOperator, Expression, UnaryExpression, UnaryOperator};
-use oxc_span::GetSpan;
+use oxc_span::{GetSpan, Span};
 
 use super::conditions::comparison;
 use super::{Emitter, Out};
@@ -59,7 +59,7 @@ impl<'a> Emitter<'a> {
         if let Some((comparison, when)) = comparison(binary.operator) {
             return self.comparison_value(out, binary, comparison, when);
         }
-        let position = left.span().end;
+        let position = self.operator_after(left.span());
         if let Some(op) = arithmetic(binary.operator) {
             let commutes = matches!(op, BinaryOp::Mul | BinaryOp::And | BinaryOp::Or | BinaryOp::Xor);
             let (left, right) = if commutes && self.known_int(left).is_some() { (right, left) } else { (left, right) };
@@ -72,6 +72,12 @@ impl<'a> Emitter<'a> {
             BinaryOperator::In => self.runtime(out, RuntimeFn::HasProperty, &[value, target]),
             _ => self.produce(out, |dst| I::InstanceOf { dst, value, constructor: target, site: Default::default() }),
         }
+    }
+
+    /// Where the operator is that follows an operand.
+    pub(super) fn operator_after(&self, operand: Span) -> u32 {
+        let text = &self.unit.source().text;
+        (text.len() - text[operand.end as usize..].trim_ascii_start().len()) as u32
     }
 
     /// Evaluates the right operand of an arithmetic operator, and applies it.

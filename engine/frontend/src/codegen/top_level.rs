@@ -29,7 +29,12 @@ impl<'a> Emitter<'a> {
         let last = program.body.iter().rposition(|statement| matches!(statement, Statement::ExpressionStatement(_)));
         let (ignored, counted) = program.body.split_at(last.unwrap_or(0));
         self.statements(ignored);
-        let completion = if last.is_some() { self.temp() } else { self.oddball(Oddball::Undefined) };
+        let completion = self.temp();
+        match program.directives.last().map(|directive| &directive.expression) {
+            _ if last.is_some() => {}
+            Some(string) => _ = self.string_literal(self.at_register(completion), string),
+            None => self.set_oddball(completion, Oddball::Undefined),
+        }
         self.completion = Some(completion);
         self.statements(counted);
         self.return_value(completion);
