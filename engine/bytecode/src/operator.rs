@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// An arithmetic or bitwise operator.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 #[repr(u8)]
 pub enum BinaryOp {
     Add,

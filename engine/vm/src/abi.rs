@@ -4,7 +4,7 @@
 
 use std::mem::offset_of;
 
-use gearbox_bytecode::{Comparison, Pc};
+use gearbox_bytecode::Pc;
 
 use crate::interpreter::{Start, generic};
 use crate::tiering::SavedRegisters;
@@ -70,6 +70,10 @@ offsets! {
     CELL_VALUE = PropertyCell, value;
     SHAPE_PROTOTYPE = Shape, prototype;
     SHAPE_CLASS = Shape, class;
+    SHAPE_INLINE_CAPACITY = Shape, inline_capacity;
+    SHAPE_SLACK_COUNTDOWN = Shape, slack_countdown;
+    CLASS_IS_EXOTIC = Class, is_exotic;
+    CODE_KIND = Code, kind;
     CODE_ENTRY = Code, entry;
     CODE_BUDGET = Code, budget;
     CASE_SHAPE = Case, shape;
@@ -128,9 +132,11 @@ pub extern "C" fn run_in_frame(vm: &mut Vm, frame: Frame, pc: u32) -> JsResult {
     generic::run_in_frame(vm, frame, frame.closure().code, pc as usize)
 }
 
-/// Runs the instruction at `pc` of `code` on these inputs. The position must have been published.
-pub extern "C" fn run_generic(vm: &mut Vm, code: Gc<Code>, pc: u32, a: Value, b: Value, c: Value) -> JsResult {
-    generic::run(vm, code, pc as usize, a, b, c)
+/// Runs the instruction at `position`, which may lie in an inlined function, on these inputs.
+pub extern "C" fn run_generic(vm: &mut Vm, frame: Frame, position: u32, a: Value, b: Value, c: Value) -> JsResult {
+    vm.publish(frame, position);
+    let (code, pc) = frame.closure().code.locate(position);
+    generic::run(vm, code, pc.index(), a, b, c)
 }
 
 /// Notes a callee other than the first at a call site of the frame's function.
@@ -180,9 +186,26 @@ pub extern "C" fn resume(vm: &mut Vm, frame: Frame) -> JsResult {
 
 /// The whole number in `value` for a `Switch`, or something that no table has.
 #[inline(always)]
-pub extern "C" fn switch_case(value: Value) -> i64 {
+pub(crate) fn switch_case(value: Value) -> i64 {
     let whole = || value.as_number().filter(|&number| f64::from(number as i32) == number).map(|number| number as i32);
     value.as_int().or_else(whole).map_or(i64::MAX / 2, i64::from)
+}
+
+pub extern "C" fn switch_case_of(_: &mut Vm, _: Frame, value: Value) -> i64 {
+    switch_case(value)
+}
+
+/// Doubles travel to and from these three as their bits.
+pub extern "C" fn apply_math(_: &mut Vm, _: Frame, bits: u64, function: extern "C" fn(f64) -> f64) -> u64 {
+    function(f64::from_bits(bits)).to_bits()
+}
+
+pub extern "C" fn pow(_: &mut Vm, _: Frame, base: u64, exponent: u64) -> u64 {
+    crate::number::pow(f64::from_bits(base), f64::from_bits(exponent)).to_bits()
+}
+
+pub extern "C" fn remainder(_: &mut Vm, _: Frame, dividend: u64, divisor: u64) -> u64 {
+    crate::number::remainder(f64::from_bits(dividend), f64::from_bits(divisor)).to_bits()
 }
 
 /// ToInt32 of a double that is too large for the machine's conversion.
@@ -203,9 +226,10 @@ pub extern "C" fn strict_equals(vm: &mut Vm, frame: Frame, a: Value, b: Value) -
     vm.strict_equals(a, b).into()
 }
 
-pub extern "C" fn compare_strings(vm: &mut Vm, frame: Frame, a: Str, b: Str, comparison: Comparison) -> u32 {
+/// -1, 0 or 1.
+pub extern "C" fn order_strings(vm: &mut Vm, frame: Frame, a: Str, b: Str) -> i32 {
     vm.frame = frame;
-    comparison.holds(a.units(vm).cmp(&b.units(vm)), std::cmp::Ordering::Equal).into()
+    a.units(vm).cmp(&b.units(vm)) as i32
 }
 
 /// Joins two strings whose lengths are known to be within the limit together.

@@ -261,6 +261,16 @@ impl Gc<Code> {
         base
     }
 
+    /// The function and instruction that a position in a frame of this function stands for.
+    #[inline(always)]
+    pub fn locate(self, position: u32) -> (Gc<Code>, Pc) {
+        if (position as usize) < self.types.len() {
+            return (self, Pc(position));
+        }
+        let call = &self.inlined[self.inlined.partition_point(|call| call.base <= position) - 1];
+        (call.callee, Pc(position - call.base))
+    }
+
     /// The calls that a position in a frame of this function stands for, innermost first.
     pub fn unfold_position(self, position: u32, is_construct: bool) -> impl Iterator<Item = StackEntry> {
         let mut next = Some(position);

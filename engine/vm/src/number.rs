@@ -12,12 +12,12 @@ pub fn to_int32(number: f64) -> i32 {
 }
 
 /// `**`, which differs from C's `pow` when the base is 1 or -1.
-pub extern "C" fn pow(base: f64, exponent: f64) -> f64 {
+pub fn pow(base: f64, exponent: f64) -> f64 {
     if exponent.is_nan() || (base.abs() == 1.0 && exponent.is_infinite()) { f64::NAN } else { base.powf(exponent) }
 }
 
 /// `%`.
-pub extern "C" fn remainder(dividend: f64, divisor: f64) -> f64 {
+pub fn remainder(dividend: f64, divisor: f64) -> f64 {
     let (a, b) = (dividend as i64, divisor as i64);
     // `fmod` takes a step for each bit of the quotient.
     if a > 0 && b > 0 && a as f64 == dividend && b as f64 == divisor && a.max(b) < i64::MAX {

@@ -1,1 +1,44 @@
-//! The template compiler of gearbox.
+//! The baseline tier: a template compiler with no intermediate representation.
+//!
+//! Each bytecode instruction becomes one or a few [templates](template::Template). A template is encoded once, and from
+//! then on only copied, with its holes patched. The code keeps the interpreter's frame and goes on gathering feedback.
+//! What the feedback says at compile time only chooses which fast path lies inline; the code is right for any value.
+
+#![forbid(unsafe_code)]
+
+mod encode;
+mod link;
+mod select;
+mod template;
+
+use gearbox_vm::Vm;
+use gearbox_vm::tiering::{Compilation, Job, Request, Tier};
+
+/// The baseline tier.
+#[derive(Default)]
+pub struct Baseline {
+    linker: link::Linker,
+}
+
+impl Tier for Baseline {
+    fn name(&self) -> &'static str {
+        "baseline"
+    }
+
+    fn default_threshold(&self) -> u32 {
+        12
+    }
+
+    fn speculates(&self) -> bool {
+        false
+    }
+
+    fn set_up(&mut self, vm: &mut Vm) -> Result<(), String> {
+        gearbox_x64::set_up(vm)
+    }
+
+    fn compile(&mut self, vm: &mut Vm, request: Request) -> Compilation {
+        let roots = select::select_templates(vm, request, &mut self.linker);
+        Compilation { roots, assumptions: Vec::new(), job: Job::Done(Box::new(self.linker.link())) }
+    }
+}

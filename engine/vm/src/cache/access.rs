@@ -215,7 +215,9 @@ impl Vm {
             return array.set(self, index, value);
         }
         match object.and_then(Object::dense) {
-            Some(dense) if index >= dense.len() => code.elements[site].flags |= ElementFlags::GROWS,
+            Some(dense) if index >= dense.len() => {
+                code.elements[site].flags |= ElementFlags::GROWS | ElementFlags::HOLE
+            }
             Some(dense) if dense.get(index).is_none() => code.elements[site].flags |= ElementFlags::HOLE,
             _ => {}
         }

@@ -42,9 +42,8 @@ pub(super) fn store(
             if kind.is_dense_array() && index >= array.len() as usize {
                 array.length = Value::int(index as i32 + 1);
                 site.flags |= ElementFlags::GROWS;
-            } else {
-                site.flags |= ElementFlags::HOLE;
             }
+            site.flags |= ElementFlags::HOLE;
         }
         *word = kind.encode(value);
         vm.barrier_for(object, value);

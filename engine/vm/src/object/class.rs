@@ -100,6 +100,8 @@ pub struct Class {
     pub name: &'static str,
     id: TypeId,
     pub exotic: Option<&'static dyn Exotic>,
+    /// Repeats `exotic.is_some()` for machine code.
+    pub(crate) is_exotic: bool,
     data: Option<fn(Object) -> *mut dyn AnyData>,
 }
 
@@ -108,7 +110,7 @@ impl Class {
         name: &'static str,
         exotic: Option<&'static dyn Exotic>,
     ) -> Class {
-        Class { name, id: TypeId::of::<Marker>(), exotic, data: None }
+        Class { name, id: TypeId::of::<Marker>(), exotic, is_exotic: exotic.is_some(), data: None }
     }
 
     /// The class of ordinary objects.
@@ -126,7 +128,15 @@ impl Class {
         fn data<T: HostData>(object: Object) -> *mut dyn AnyData {
             &raw mut object.cast::<Host<T>>().data
         }
-        const { &Class { name: T::NAME, id: TypeId::of::<T>(), exotic: T::EXOTIC, data: Some(data::<T>) } }
+        const {
+            &Class {
+                name: T::NAME,
+                id: TypeId::of::<T>(),
+                exotic: T::EXOTIC,
+                is_exotic: T::EXOTIC.is_some(),
+                data: Some(data::<T>),
+            }
+        }
     }
 
     #[inline(always)]

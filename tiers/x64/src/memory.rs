@@ -1,0 +1,149 @@
+//! Executable memory: one file in memory, mapped once to be written and once to be run. No page is ever both.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::ops::Range;
+use std::rc::Rc;
+
+use gearbox_vm::tiering::{CodeMemory, CodeSpace};
+use iced_x86::{Code, Encoder, Instruction};
+use memmap2::{Mmap, MmapMut, MmapOptions};
+
+/// Code starts on a cache line, so that alignment within it means something.
+const GRANULE: usize = 64;
+/// Taking pages from the system in batches is much cheaper than a fault for each.
+const BATCH: usize = 64 << 10;
+
+struct Arena {
+    writable: MmapMut,
+    executable: Mmap,
+    /// Nothing past this has been used.
+    end: usize,
+    free_by_start: BTreeMap<usize, usize>,
+    free_by_size: BTreeSet<(usize, usize)>,
+}
+
+impl Arena {
+    fn take(&mut self, size: usize) -> Option<usize> {
+        if let Some(&(found, start)) = self.free_by_size.range((size, 0)..).next() {
+            self.unlist(start, found);
+            self.list(start + size, found - size);
+            return Some(start);
+        }
+        let (start, end) = (self.end, Some(self.end + size).filter(|&end| end <= self.writable.len())?);
+        let fresh = start.next_multiple_of(BATCH)..end.next_multiple_of(BATCH);
+        #[cfg(target_os = "linux")]
+        if !fresh.is_empty() {
+            // Only a hint: without it the pages arrive by faults.
+            let _ = self.writable.advise_range(memmap2::Advice::PopulateWrite, fresh.start, fresh.len());
+        }
+        self.end = end;
+        Some(start)
+    }
+
+    fn list(&mut self, start: usize, size: usize) {
+        if size > 0 {
+            self.free_by_start.insert(start, size);
+            self.free_by_size.insert((size, start));
+        }
+    }
+
+    fn unlist(&mut self, start: usize, size: usize) {
+        self.free_by_start.remove(&start);
+        self.free_by_size.remove(&(size, start));
+    }
+
+    fn release(&mut self, Range { mut start, mut end }: Range<usize>) {
+        if let Some(&size) = self.free_by_start.get(&end) {
+            self.unlist(end, size);
+            end += size;
+        }
+        if let Some((&before, &size)) =
+            self.free_by_start.range(..start).next_back().filter(|&(at, size)| at + size == start)
+        {
+            self.unlist(before, size);
+            start = before;
+        }
+        self.list(start, end - start);
+    }
+}
+
+pub struct Space(Rc<RefCell<Arena>>);
+
+impl Space {
+    pub fn new(bytes: usize) -> io::Result<Space> {
+        let file = memfd::MemfdOptions::new().create("gearbox-code").map_err(io::Error::other)?.into_file();
+        file.set_len(bytes as u64)?;
+        // SAFETY: nobody else has the file, so its size stays as it is.
+        let (writable, executable) =
+            unsafe { (MmapOptions::new().map_mut(&file)?, MmapOptions::new().map_exec(&file)?) };
+        let arena =
+            Arena { writable, executable, end: 0, free_by_start: BTreeMap::new(), free_by_size: BTreeSet::new() };
+        Ok(Space(Rc::new(RefCell::new(arena))))
+    }
+
+    pub fn addresses(&self) -> Range<usize> {
+        let mapping = self.0.borrow().executable.as_ptr_range();
+        mapping.start.expose_provenance()..mapping.end.addr()
+    }
+}
+
+impl CodeSpace for Space {
+    fn add(&mut self, code: &[u8]) -> Option<Box<dyn CodeMemory>> {
+        let size = code.len().next_multiple_of(GRANULE);
+        let mut arena = self.0.borrow_mut();
+        let start = arena.take(size)?;
+        arena.writable[start..][..code.len()].copy_from_slice(code);
+        Some(Box::new(Piece {
+            arena: self.0.clone(),
+            base: arena.executable.as_ptr().addr(),
+            range: start..start + size,
+        }))
+    }
+}
+
+struct Piece {
+    arena: Rc<RefCell<Arena>>,
+    base: usize,
+    range: Range<usize>,
+}
+
+impl CodeMemory for Piece {
+    fn addresses(&self) -> Range<usize> {
+        self.base + self.range.start..self.base + self.range.end
+    }
+
+    /// Each offset ends a six-byte conditional jump. A `nop` and the opcode of `jmp` replace its own two opcode bytes.
+    fn divert(&mut self, offsets: &[u32]) {
+        let mut encoder = Encoder::new(64);
+        for instruction in [Ok(Instruction::with(Code::Nopd)), Instruction::with_branch(Code::Jmp_rel32_64, 0)] {
+            instruction.and_then(|instruction| encoder.encode(&instruction, 0)).expect("both are valid");
+        }
+        let (opcodes, mut arena) = (encoder.take_buffer(), self.arena.borrow_mut());
+        for &end in offsets {
+            arena.writable[self.range.start + end as usize - 6..][..2].copy_from_slice(&opcodes[..2]);
+        }
+    }
+}
+
+impl Drop for Piece {
+    fn drop(&mut self) {
+        self.arena.borrow_mut().release(self.range.clone());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn freed_neighbours_merge_and_a_full_space_refuses() {
+        let mut space = Space::new(BATCH).unwrap();
+        let mut pieces: Vec<_> = (0..4).map(|_| space.add(&[0; BATCH / 4]).unwrap()).collect();
+        assert!(space.add(&[0]).is_none());
+        let second = pieces[1].addresses().start;
+        pieces.drain(1..3);
+        assert_eq!(space.add(&[0; BATCH / 2]).unwrap().addresses().start, second);
+    }
+}
