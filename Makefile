@@ -1,10 +1,12 @@
 # Further arguments for `gearbox experiment`, such as ARGS="--preset quick --only richards,splay".
 ARGS =
+# The Cargo profile that the conformance suites run in.
+PROFILE = release
 
 EXPERIMENT = cargo run --release --quiet -p gearbox -- experiment
 OCTANE = benchmark-octane@1.0.1
 
-.PHONY: build run octane test test-tools
+.PHONY: build run octane test test-tools test262
 
 build:
 	cargo build --release
@@ -27,3 +29,8 @@ test:
 
 test-tools:
 	cargo test -p gearbox --features tool-tests --test tools
+
+# TEST262 is a checkout of tc39/test262, and ONLY lists folders or files under its test folder.
+test262:
+	$(if $(TEST262),,$(error Set TEST262 to a checkout of https://github.com/tc39/test262))
+	cargo run --profile $(PROFILE) --quiet -p gearbox --example test262 -- "$(TEST262)" $(ONLY) $(ARGS)

@@ -11,6 +11,8 @@ pub struct Source {
     pub text: String,
     /// Part of the engine: its functions print as native code and stay out of stack traces.
     pub is_builtin: bool,
+    /// Where the first line starts, after anything that was put before the author's text.
+    start: usize,
     line_starts: OnceLock<Vec<u32>>,
 }
 
@@ -31,19 +33,28 @@ pub struct Position {
 impl Source {
     /// A program's source.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Source> {
-        Arc::new(Source { name: name.into(), text: text.into(), is_builtin: false, line_starts: OnceLock::new() })
+        Source::starting_at(0, name.into(), text.into(), false)
+    }
+
+    /// A program's source with code around it, which positions do not count. `head` has no line break.
+    pub fn wrapped(name: impl Into<String>, head: &str, text: &str, tail: &str) -> Arc<Source> {
+        Source::starting_at(head.len(), name.into(), [head, text, tail].concat(), false)
     }
 
     /// The source of builtins that are written in JavaScript.
     pub fn builtin(name: impl Into<String>, text: impl Into<String>) -> Arc<Source> {
-        Arc::new(Source { name: name.into(), text: text.into(), is_builtin: true, line_starts: OnceLock::new() })
+        Source::starting_at(0, name.into(), text.into(), true)
+    }
+
+    fn starting_at(start: usize, name: String, text: String, is_builtin: bool) -> Arc<Source> {
+        Arc::new(Source { name, text, is_builtin, start, line_starts: OnceLock::new() })
     }
 
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
             let breaks = self.text.match_indices(['\n', '\r', '\u{2028}', '\u{2029}']);
             let ends = breaks.filter(|&(at, _)| !self.text[at..].starts_with("\r\n"));
-            let first = self.text.len() - self.text.trim_start_matches('\u{feff}').len();
+            let first = self.text.len() - self.text[self.start..].trim_start_matches('\u{feff}').len();
             std::iter::once(first).chain(ends.map(|(at, found)| at + found.len())).map(|at| at as u32).collect()
         })
     }

@@ -69,6 +69,11 @@ impl PromiseData {
         self.outcome
     }
 
+    /// Keeps a rejection from counting as unhandled, for a host that looks at the outcome itself.
+    pub fn mark_handled(&mut self) {
+        self.is_handled = true;
+    }
+
     pub(crate) fn is_handled(&self) -> bool {
         self.is_handled
     }

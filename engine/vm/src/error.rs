@@ -46,8 +46,11 @@ const MAX_QUOTED: usize = 100;
 impl Vm {
     /// Makes `value` the pending exception.
     pub fn throw(&mut self, value: impl Into<Value>) -> Throw {
-        self.throw_site = self.stack_trace(1).pop();
-        self.rethrow(value.into())
+        let value = value.into();
+        // An error has a stack of its own.
+        let limit = if value.downcast::<ErrorData>().is_some() { 1 } else { StackEntry::DEFAULT_LIMIT };
+        self.last_throw = (value, self.stack_trace(limit));
+        self.rethrow(value)
     }
 
     /// Makes `value` pending again, without changing where it was thrown.
@@ -61,9 +64,9 @@ impl Vm {
         std::mem::take(&mut self.exception)
     }
 
-    /// Where the last exception was thrown.
-    pub fn throw_site(&self) -> Option<StackEntry> {
-        self.throw_site
+    /// The last exception, and the calls in progress when it was thrown. For an error object, only the innermost.
+    pub fn last_throw(&self) -> (Value, &[StackEntry]) {
+        (self.last_throw.0, &self.last_throw.1)
     }
 
     /// An error object without a message, which records the current stack.

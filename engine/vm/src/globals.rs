@@ -39,8 +39,9 @@ impl Vm {
         if let Some(binding) = self.global_lexicals.own_named(name) {
             return binding.stored.present().ok_or_else(|| self.uninitialized(name));
         }
-        if !in_typeof && !self.global.has_property(self, name)? {
-            return Err(self.reference_error(format!("{name} is not defined")));
+        if !self.global.has_property(self, name)? {
+            let value = (self.undeclared_global)(self, name, in_typeof)?.or(in_typeof.then_some(Value::UNDEFINED));
+            return value.ok_or_else(|| self.reference_error(format!("{name} is not defined")));
         }
         self.global.get_with_receiver(self, name, self.global.into())
     }

@@ -18,7 +18,8 @@ use crate::realm::Shapes;
 use crate::string::Atoms;
 use crate::tiering::{Tier, Tiering, TieringPolicy};
 use crate::{
-    CellKind, Frame, Gc, Names, NativeFn, Object, Options, Protectors, Proto, StackEntry, Symbols, Trace, Tracer, Value,
+    CellKind, Frame, Gc, JsResult, Key, Names, NativeFn, Object, Options, Protectors, Proto, StackEntry, Symbols,
+    Trace, Tracer, Value,
 };
 
 /// Native stack that is kept free for whatever runs between two checks.
@@ -59,8 +60,8 @@ pub struct Vm {
     /// Top-level `let`, `const` and `class` bindings.
     pub(crate) global_lexicals: Object,
     pub(crate) runtime_fns: Vec<NativeFn>,
-    /// Where the pending exception was thrown.
-    pub(crate) throw_site: Option<StackEntry>,
+    /// What was last thrown, and where.
+    pub(crate) last_throw: (Value, Vec<StackEntry>),
     pub(crate) number_strings: NumberStrings,
     states: FxHashMap<TypeId, Box<dyn State>>,
 
@@ -73,6 +74,8 @@ pub struct Vm {
     pub(crate) listeners: Vec<Listener>,
     /// Ends the process when the heap is full. Allocation cannot fail, so there is no way to go on.
     pub on_out_of_memory: fn(&mut Vm) -> !,
+    /// Asked for a global variable that does not exist, and told whether under `typeof`. Its answer is never cached.
+    pub undeclared_global: fn(&mut Vm, Key, bool) -> JsResult<Option<Value>>,
     pub options: Options,
     /// The origin of the times in events.
     pub started: Instant,
@@ -115,7 +118,7 @@ impl Engine {
                 |vm, _| Err(vm.type_error("The engine was built without its runtime"));
                 RuntimeFn::ALL.len()
             ],
-            throw_site: None,
+            last_throw: Default::default(),
             number_strings: NumberStrings::default(),
             states: FxHashMap::default(),
             heap: ManuallyDrop::new(heap),
@@ -129,6 +132,7 @@ impl Engine {
                 eprintln!("{}", vm.out_of_memory_message());
                 std::process::exit(1)
             },
+            undeclared_global: |_, _, _| Ok(None),
             options,
             started: Instant::now(),
             megamorphic: MegamorphicCache::EMPTY,
@@ -187,7 +191,7 @@ impl Vm {
 
     pub(crate) fn trace_roots(&mut self, tracer: &mut Tracer) {
         self.exception.trace(tracer);
-        self.throw_site.trace(tracer);
+        self.last_throw.trace(tracer);
         self.protectors.trace(tracer);
         self.latin1_strings.trace(tracer);
         self.names.trace(tracer);

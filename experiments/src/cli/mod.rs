@@ -3,7 +3,9 @@
 mod compare;
 mod experiment;
 mod init;
+mod options;
 mod report;
+mod run;
 
 use clap::{Parser, Subcommand};
 use std::io::Write;
@@ -22,6 +24,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run JavaScript files, which share one global scope
+    Run(run::Args),
+    /// List every key for --set, with its default and meaning
+    Options,
     /// Write a commented config for an experiment
     Init(init::Args),
     /// Run an experiment, then write its report
@@ -54,6 +60,8 @@ pub fn main() -> ExitCode {
 
 fn execute(cli: Cli) -> Result<(), Failure> {
     match cli.command {
+        Command::Run(args) => run::execute(args),
+        Command::Options => options::execute(),
         Command::Init(args) => init::execute(args),
         Command::Experiment(args) => experiment::execute(args),
         Command::Report(args) => report::execute(args),

@@ -1,5 +1,44 @@
-//! The globals that scripts expect of a shell.
+//! The globals that scripts expect of a shell, and how a program is run to its end.
 
-use gearbox_vm::Vm;
+mod commonjs;
+mod console;
+mod files;
+mod inspect;
+mod output;
+mod process;
+mod program;
+mod report;
+mod table;
+mod timers;
 
-pub fn install(_vm: &mut Vm) {}
+use gearbox_vm::{Collection, Value, Vm};
+
+pub use files::read_text;
+pub use inspect::inspect;
+pub use output::{Stream, flush, write};
+pub use process::{AtExit, exit};
+pub use program::{Program, SourceKind, finish_task, run, run_timer, wait_for};
+
+/// What a shell is told about its process.
+#[derive(Default)]
+pub struct Host {
+    /// The main script's path, for `process.argv`.
+    pub script: Option<String>,
+    /// What the user passes to the program.
+    pub arguments: Vec<String>,
+    /// Runs on every way out of the process.
+    pub at_exit: Option<AtExit>,
+}
+
+/// Adds the shell's globals to the standard library's. All are configurable, so a script may declare the same names.
+pub fn install(vm: &mut Vm, host: Host) {
+    console::install(vm);
+    files::install(vm);
+    timers::install(vm);
+    commonjs::install(vm);
+    process::install(vm, host);
+    vm.define(vm.global()).method("gc", 0, |vm, _| {
+        vm.collect(Collection::Major);
+        Ok(Value::UNDEFINED)
+    });
+}

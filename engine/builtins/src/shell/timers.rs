@@ -1,0 +1,101 @@
+//! Timers and `queueMicrotask`.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use gearbox_vm::{Args, JsResult, List, Value, Vm, trace_fields};
+use rustc_hash::FxHashMap;
+
+struct Timer {
+    /// The function, then its arguments.
+    call: Vec<Value>,
+    delay: Duration,
+    repeats: bool,
+    /// Its key in the queue.
+    turn: (Instant, u64),
+    not_before: Instant,
+}
+
+trace_fields!(Timer { call });
+
+#[derive(Default)]
+struct Timers {
+    by_id: FxHashMap<u64, Timer>,
+    queue: BTreeMap<(Instant, u64), u64>,
+    scheduled: u64,
+    /// When the running task first set a timer. All that it sets are ordered from this moment, so that their order
+    /// does not depend on how fast the machine is.
+    task_time: Option<Instant>,
+}
+
+trace_fields!(Timers { by_id });
+
+impl Timers {
+    fn schedule(&mut self, id: Option<u64>, call: Vec<Value>, delay: Duration, repeats: bool) -> u64 {
+        self.scheduled += 1;
+        let (id, now) = (id.unwrap_or(self.scheduled), Instant::now());
+        let turn = (*self.task_time.get_or_insert(now) + delay, self.scheduled);
+        self.queue.insert(turn, id);
+        self.by_id.insert(id, Timer { call, delay, repeats, turn, not_before: now + delay });
+        id
+    }
+}
+
+pub(super) fn install(vm: &mut Vm) {
+    vm.define(vm.global())
+        .method("setTimeout", 2, |vm, args| set_timer(vm, args, false))
+        .method("setInterval", 2, |vm, args| set_timer(vm, args, true))
+        .method("setImmediate", 1, |vm, args| schedule(vm, args.get(0), args.rest(1), Duration::ZERO, false))
+        .method("clearTimeout", 1, clear_timer)
+        .method("clearInterval", 1, clear_timer)
+        .method("clearImmediate", 1, clear_timer)
+        .method("queueMicrotask", 1, |vm, args| {
+            let callback = vm.require_callable(args.get(0))?;
+            gearbox_runtime::enqueue_job(vm, callback);
+            Ok(Value::UNDEFINED)
+        });
+}
+
+fn set_timer(vm: &mut Vm, args: Args, repeats: bool) -> JsResult {
+    let delay = Some(vm.to_number(args.get(1))?).filter(|ms| (0.0..=f64::from(i32::MAX)).contains(ms));
+    schedule(vm, args.get(0), args.rest(2), Duration::from_millis(delay.unwrap_or(0.0).max(1.0) as u64), repeats)
+}
+
+fn schedule(vm: &mut Vm, callback: Value, arguments: &[Value], delay: Duration, repeats: bool) -> JsResult {
+    let call = [&[vm.require_callable(callback)?], arguments].concat();
+    Ok(vm.state::<Timers>().schedule(None, call, delay, repeats).into())
+}
+
+fn clear_timer(vm: &mut Vm, args: Args) -> JsResult {
+    let timers = vm.state::<Timers>();
+    if let Some(timer) = args.get(0).as_number().and_then(|id| timers.by_id.remove(&(id as u64))) {
+        timers.queue.remove(&timer.turn);
+    }
+    Ok(Value::UNDEFINED)
+}
+
+/// Runs the first timer, after waiting for it if `may_wait`. False if there is none to run.
+pub(super) fn run_next(vm: &mut Vm, may_wait: bool) -> JsResult<bool> {
+    let timers = vm.state::<Timers>();
+    let Some((_, &id)) = timers.queue.first_key_value() else { return Ok(false) };
+    let due = timers.by_id[&id].not_before;
+    if due > Instant::now() {
+        if !may_wait {
+            return Ok(false);
+        }
+        super::flush(vm);
+        std::thread::sleep(due.saturating_duration_since(Instant::now()));
+    }
+    let call = vm.state::<Timers>().by_id[&id].call.clone();
+    let arguments = List::from_slice(vm, &call);
+
+    let timers = vm.state::<Timers>();
+    let timer = timers.by_id.remove(&id).expect("it is in the queue");
+    timers.queue.pop_first();
+    timers.task_time = None;
+    if timer.repeats {
+        timers.schedule(Some(id), call, timer.delay, true);
+    }
+    vm.call(arguments[0], Value::UNDEFINED, &arguments[1..])?;
+    Ok(true)
+}

@@ -1,0 +1,108 @@
+//! The one place where the engine and its tiers are put together.
+
+mod stats;
+
+use gearbox_vm::tiering::{Counters, Tier};
+use gearbox_vm::{Engine, Options};
+
+pub use stats::Recorder;
+
+/// In `--tiers`, stands for no tier at all.
+pub const INTERPRETER: &str = "interpreter";
+
+/// Whether the tiers' machine code can run here.
+const HAS_TIERS: bool = cfg!(all(target_arch = "x86_64", target_os = "linux"));
+
+/// Every tier, from lowest to highest.
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+fn all_tiers() -> Vec<Box<dyn Tier>> {
+    vec![]
+}
+
+#[cfg(not(all(target_arch = "x86_64", target_os = "linux")))]
+fn all_tiers() -> Vec<Box<dyn Tier>> {
+    Vec::new()
+}
+
+/// The names of the tiers, from lowest to highest.
+pub fn tier_names() -> Vec<&'static str> {
+    all_tiers().iter().map(|tier| tier.name()).collect()
+}
+
+/// Every option with its default, including those of tiers that a run leaves out.
+pub fn default_options() -> Options {
+    let mut options = Options::default();
+    all_tiers().iter().for_each(|tier| options.declare_tier(&**tier));
+    options
+}
+
+/// Whether an engine can be made with these tiers (`None` for all) and settings. The error is for the user.
+pub fn check_options(tiers: Option<&[String]>, settings: &[(String, String)]) -> Result<(), String> {
+    Setup::new(tiers, settings).map(drop)
+}
+
+/// A checked choice of tiers and options.
+#[derive(Clone)]
+pub struct Setup {
+    tiers: Vec<&'static str>,
+    options: Options,
+}
+
+impl Setup {
+    /// `tiers` is `None` for all of them, and may be in any order. The error is for the user.
+    pub fn new(tiers: Option<&[String]>, settings: &[(String, String)]) -> Result<Setup, String> {
+        let (mut names, mut options) = (tier_names(), default_options());
+        if let Some(chosen) = tiers {
+            if let Some(unknown) = chosen.iter().find(|name| *name != INTERPRETER && !names.contains(&name.as_str())) {
+                return Err(if HAS_TIERS {
+                    format!(
+                        "unknown tier `{unknown}`; choose from: {}",
+                        [&[INTERPRETER], &names[..]].concat().join(", ")
+                    )
+                } else {
+                    format!(
+                        "no tier `{unknown}` here: the compilers need x86-64 Linux, so only `{INTERPRETER}` can run"
+                    )
+                });
+            }
+            names.retain(|name| chosen.iter().any(|chosen| chosen == name));
+        }
+        settings.iter().try_for_each(|(key, value)| options.set(key, value))?;
+        Ok(Setup { tiers: names, options })
+    }
+
+    /// A new engine with the standard library, but without the shell's globals.
+    pub fn start(&self) -> Result<Engine, String> {
+        let tiers = all_tiers().into_iter().filter(|tier| self.tiers.contains(&tier.name())).collect();
+        let mut engine = Engine::new(self.options.clone(), tiers, Box::new(Counters))
+            .map_err(|error| format!("cannot reserve address space for the engine: {error}"))?;
+        engine.enter(|vm| {
+            gearbox_runtime::install(vm);
+            gearbox_builtins::install(vm);
+        });
+        Ok(engine)
+    }
+}
+
+/// The command-line options that choose a [`Setup`].
+#[derive(clap::Args, Clone)]
+#[command(next_help_heading = "Engine options")]
+pub struct EngineArgs {
+    /// Any subset of baseline,midtier,optimizer, or `interpreter` for none [default: all]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    pub tiers: Option<Vec<String>>,
+    /// Sets any key of `gearbox options`
+    #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
+    pub set: Vec<(String, String)>,
+}
+
+impl EngineArgs {
+    /// The error is for the user.
+    pub fn setup(&self) -> Result<Setup, String> {
+        Setup::new(self.tiers.as_deref(), &self.set)
+    }
+}
+
+fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned())).ok_or("expected KEY=VALUE")
+}
