@@ -9,6 +9,7 @@ pub mod shell;
 mod text;
 
 use gearbox_vm::Vm;
+pub use text::regexp;
 
 /// Fills the global object with the standard library. The runtime must have been installed.
 pub fn install(vm: &mut Vm) {

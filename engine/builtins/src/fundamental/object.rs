@@ -153,13 +153,18 @@ pub fn keys(vm: &mut Vm, object: Object) -> JsResult<Array> {
     if let Some(names) = listing_shape(object).and_then(|shape| shape.enumerable_keys(vm).object().dense()) {
         return Ok(vm.new_array_of_kind(names.kind, names));
     }
+    enumerable_names(vm, object).map(|names| key_array(vm, &names))
+}
+
+/// The own enumerable keys that are not symbols.
+pub fn enumerable_names(vm: &mut Vm, object: Object) -> JsResult<List<Key>> {
     let mut enumerable = List::new();
     for &key in object.own_keys(vm)?.iter().filter(|&&key| is_name(key)) {
         if object.get_own_property(vm, key)?.is_some_and(|property| property.is_enumerable()) {
             enumerable.push(vm, key);
         }
     }
-    Ok(key_array(vm, &enumerable))
+    Ok(enumerable)
 }
 
 fn map_enumerable(vm: &mut Vm, source: Value, item: impl Fn(&mut Vm, Key, Value) -> Value) -> JsResult {

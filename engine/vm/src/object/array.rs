@@ -175,6 +175,19 @@ impl Vm {
         array
     }
 
+    /// An array of `length` elements that `element` makes in turn, without running JavaScript.
+    #[inline]
+    pub fn new_array_from_fn(&mut self, length: usize, mut element: impl FnMut(&mut Vm, usize) -> Value) -> Array {
+        let buffer = self.new_buffer(CellKind::Values, Buffer::rounded_capacity(length), &[], ElementKind::Any.hole());
+        let mut array = self.allocate_array(self.shapes.array, ElementKind::Any, length);
+        array.object.elements = Compact::new(buffer);
+        for index in 0..length {
+            buffer.values()[index] = element(self, index);
+            self.barrier(array);
+        }
+        array
+    }
+
     /// `new Array(length)`, with `Array.prototype` unless another is given.
     pub fn new_array_of_length(&mut self, length: u32, prototype: Option<Object>) -> Array {
         let shape =

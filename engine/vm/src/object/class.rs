@@ -231,4 +231,21 @@ impl Vm {
         self.collect_if_due(0);
         instance
     }
+
+    /// An instance whose shape is known, with a value for each of its properties, as [`Object::adopt_shape`] takes them.
+    /// `data` holds no pointers in Rust's own containers.
+    #[inline]
+    pub fn new_instance_of_shape<T: HostData, const N: usize>(
+        &mut self,
+        shape: Gc<Shape>,
+        data: T,
+        values: &[Value; N],
+    ) -> Instance<T> {
+        assert!(shape.class == Class::of::<T>() && T::EXOTIC.is_none());
+        let object = JsObject::new(shape, CellKind::Object, ElementKind::Object, CellFlags::empty());
+        // A collection that comes before the slots exist finds the empty buffer, and so nothing to trace.
+        let instance = self.allocate(Host { object, data });
+        instance.object().adopt_shape(self, shape, values);
+        instance
+    }
 }

@@ -131,7 +131,12 @@ impl Vm {
     pub fn literal_shape(&mut self, keys: &[crate::Key]) -> Gc<Shape> {
         let capacity = if keys.is_empty() { Shape::DEFAULT_CAPACITY } else { keys.len() as u8 };
         let root = self.root_shape(Some(self.proto(Proto::Object)), Class::plain(), capacity);
-        keys.iter().fold(root, |shape, &key| self.add_transition(shape, Some(key), Attributes::ALL))
+        self.extend_shape(root, keys, Attributes::ALL)
+    }
+
+    /// A shared shape with more data properties. The keys must be new to it, distinct, and no indices.
+    pub fn extend_shape(&mut self, shape: Gc<Shape>, keys: &[crate::Key], attributes: Attributes) -> Gc<Shape> {
+        keys.iter().fold(shape, |shape, &key| self.add_transition(shape, Some(key), attributes))
     }
 
     /// An object of a shape from [`Vm::literal_shape`], with a value for each key.

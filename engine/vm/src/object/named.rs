@@ -45,6 +45,23 @@ impl Object {
         self.load(self.shape().location(slot))
     }
 
+    /// Overwrites a slot of the object's shared shape, with no regard to its attributes.
+    #[inline(always)]
+    pub fn set_slot(self, vm: &mut Vm, slot: u32, value: Value) {
+        assert!(slot < self.shape().count);
+        self.store(vm, self.shape().location(slot), value);
+    }
+
+    /// Gives an array or instance its first properties, up to three, at once. `shape` must extend the object's own.
+    #[inline(always)]
+    pub fn adopt_shape<const N: usize>(mut self, vm: &mut Vm, shape: Gc<Shape>, values: &[Value; N]) {
+        let capacity = shape.grown_capacity(0).expect("the shape has no in-object slots");
+        assert!(N <= capacity && shape.count as usize == N && shape.class == self.class());
+        let slots = vm.new_buffer(CellKind::Values, capacity, &values.map(Value::bits), Value::UNDEFINED.bits());
+        self.slots = Compact::new(slots);
+        self.set_shape(vm, shape);
+    }
+
     #[inline(always)]
     pub(crate) fn set_shape(mut self, vm: &mut Vm, shape: Gc<Shape>) {
         self.header.shape = shape.id();
