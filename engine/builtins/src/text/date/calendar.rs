@@ -46,7 +46,7 @@ pub fn split(time: f64) -> [i32; 8] {
 pub fn join(parts: [f64; 7]) -> f64 {
     let [year, month, day, hour, minute, second, ms] = parts.map(f64::trunc);
     let months_from_march = year * 12.0 + month - 2.0;
-    if !parts.iter().all(|part| part.is_finite()) || !(year.abs() < 1e12 && month.abs() < 1e13) {
+    if parts.iter().any(|part| !part.is_finite()) || year.abs() > 1e12 || month.abs() > 1e13 {
         return f64::NAN;
     }
     let (year, month) = ((months_from_march as i64).div_euclid(12), (months_from_march as i64).rem_euclid(12));
