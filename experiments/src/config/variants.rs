@@ -19,7 +19,7 @@ const LADDER: [(&str, &[&str]); 5] = [
     ("baseline", &["baseline"]),
     ("baseline+midtier", &["baseline", "midtier"]),
     ("optimizer", &["optimizer"]),
-    ("all", &TIERS),
+    ("all-tiers", &TIERS),
 ];
 
 /// The gearbox that variants run on unless they name another engine.

@@ -10,7 +10,7 @@ pub fn by_pass(summary: &Summary) -> Option<Figure> {
     let overall = &summary.overall[summary.featured()?];
     let caption = "Each pass's share of its tier's compile time, in the order in which they run.";
     let mut figure =
-        Figure::new("compile-by-pass", format!("Compile time by pass, under {}", overall.variant), caption);
+        Figure::new("compile-by-pass", format!("Compile time by pass, under “{}”", overall.variant), caption);
     let (mut names, mut marks) = (Vec::new(), Vec::new());
     for tier in overall.work.iter().flat_map(|work| &work.tiers).filter(|tier| !tier.passes.is_empty()) {
         let style = Style::nth(tier_rank(&tier.tier));
@@ -29,7 +29,7 @@ pub fn by_pass(summary: &Summary) -> Option<Figure> {
 
 pub fn by_size(summary: &Summary) -> Option<Figure> {
     let variant = summary.featured()?;
-    let title = format!("Compile time against bytecode size, under {}", summary.overall[variant].variant);
+    let title = format!("Compile time against bytecode size, under “{}”", summary.overall[variant].variant);
     let caption = "A mark for each compilation in one process of each workload, or for an even sample of them.";
     let mut figure = Figure::new("compile-by-size", title, caption);
     let x = Axis::Log("bytecode compiled, with what was inlined (bytes)".into());

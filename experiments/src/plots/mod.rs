@@ -4,6 +4,7 @@ mod compiling;
 mod draw;
 mod figure;
 mod options;
+mod raster;
 mod scale;
 mod speed;
 mod timeline;

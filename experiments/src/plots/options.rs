@@ -25,7 +25,7 @@ pub fn ablations(summary: &Summary) -> Vec<Figure> {
         let caption = "Means over the workloads, with 95% intervals. A pass earns its place if speed falls without it.";
         let figure = Figure::new(
             numbered("ablation", index),
-            format!("What turning each switch off does to {}", ablation.base),
+            format!("What turning each switch off does to “{}”", ablation.base),
             caption,
         );
         Figure {
@@ -52,8 +52,12 @@ const MEASURES: [Measure; 3] = [
 
 pub fn sweeps(summary: &Summary) -> Vec<Figure> {
     let figures = summary.sweeps().into_iter().enumerate().map(|(index, sweep)| {
-        let title = format!("{} over {}", sweep.family, sweep.options.join(" and "));
-        let caption = format!("Means over the workloads. Speed-ups are over {}.", summary.plan().reference);
+        let title = format!("A sweep over {}", sweep.options.join(" and "));
+        let caption = format!(
+            "Means over the workloads for “{}”. Speed-ups are over “{}”.",
+            sweep.family,
+            summary.plan().reference
+        );
         let figure = Figure::new(numbered("sweep", index), title, caption);
         if sweep.options.len() == 1 { lines(summary, &sweep, figure) } else { heat_maps(summary, &sweep, figure) }
     });

@@ -41,7 +41,7 @@ impl Scale {
                 scale.ticks = labelled(log_ticks(scale.ends, most_ticks));
                 if values.iter().any(|value| *value <= 0.0) {
                     scale.zero = low / pad.powi(3);
-                    scale.ends.0 = scale.zero / pad;
+                    scale.ends.0 = scale.zero / pad.sqrt();
                     scale.ticks.insert(0, (0.0, "0".into()));
                 }
                 scale
@@ -63,7 +63,7 @@ impl Ranged for Scale {
     type ValueType = f64;
 
     fn map(&self, value: &f64, (from, to): (i32, i32)) -> i32 {
-        let place = |value: f64| if self.is_log { value.max(self.zero).ln() } else { value };
+        let place = |value: f64| if self.is_log { if value > 0.0 { value } else { self.zero }.ln() } else { value };
         let share = (place(*value) - place(self.ends.0)) / (place(self.ends.1) - place(self.ends.0));
         from + (share * f64::from(to - from)).round() as i32
     }
@@ -78,8 +78,11 @@ impl Ranged for Scale {
 }
 
 fn label(tick: f64) -> String {
-    let digits = format!("{tick:.7}");
-    digits.trim_end_matches('0').trim_end_matches('.').to_owned()
+    let (size, suffix) = [(1e9, 1e9, "G"), (1e6, 1e6, "M"), (1e4, 1e3, "k")]
+        .into_iter()
+        .find(|(from, ..)| tick >= *from)
+        .map_or((1.0, ""), |(_, size, suffix)| (size, suffix));
+    format!("{:.7}", tick / size).trim_end_matches('0').trim_end_matches('.').to_owned() + suffix
 }
 
 /// Multiples of 1, 2 or 5 times a power of ten.
@@ -122,6 +125,7 @@ mod tests {
     fn ticks_are_round_and_few() {
         assert_eq!(labels(Axis::Log("".into()), &[1.0, 21.0]), ["1", "2", "5", "10", "20"]);
         assert_eq!(labels(Axis::Log("".into()), &[0.0, 0.02, 900.0]), ["0", "0.1", "1", "10", "100", "1000"]);
+        assert_eq!(labels(Axis::Log("".into()), &[1e3, 1e7]), ["1000", "10k", "100k", "1M", "10M"]);
         assert_eq!(labels(Axis::Log("".into()), &[0.93, 1.1]), ["0.95", "1", "1.05", "1.1"]);
         assert_eq!(labels(Axis::Linear("".into()), &[-12.0, 35.0]), ["-10", "0", "10", "20", "30"]);
     }

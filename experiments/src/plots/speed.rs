@@ -2,15 +2,16 @@
 
 use super::figure::{At, Axis, DISTINCT, Figure, GREY, Mark, Panel, Style, Weight};
 use super::speedup_axis;
-use crate::statistics::{Ratio, Summary, Work};
+use crate::statistics::{Cell, Ratio, Summary, Work, mean};
 
 /// With more variants than this, points bear numbers instead of names.
 const MOST_NAMED: usize = 12;
 
 /// Each variant's total compile time against its speed, with the Pareto front.
 pub fn front(summary: &Summary) -> Figure {
-    let caption = "Up and to the left is better. Large marks are means over the workloads, with 95% intervals; small \
-                   ones are single workloads. No variant is both cheaper and faster than one on the grey line.";
+    let caption = "Up and to the left is better. Large marks are geometric means over the workloads, with 95% \
+                   intervals; small ones are single workloads. No variant is both cheaper and faster than one on the \
+                   grey line.";
     let figure = Figure::new("compile-vs-speed", "Compile time against steady-state speed", caption);
     scatter(summary, figure, "compile time of one run, all tiers (ms)", true, |_, work| Some(work.compile_ms))
 }
@@ -18,7 +19,7 @@ pub fn front(summary: &Summary) -> Figure {
 /// What one compilation costs in each variant's highest tier, against the speed that the variant reaches.
 pub fn tier_cost(summary: &Summary) -> Figure {
     let caption = "Each variant is placed by the mean time that its highest tier takes to compile one function. Large \
-                   marks are means over the workloads; small ones are single workloads.";
+                   marks are geometric means over the workloads; small ones are single workloads.";
     let figure = Figure::new("tier-cost", "Each tier's cost for one function against the speed of its code", caption);
     scatter(summary, figure, "compile time of one function in the highest tier (µs)", false, |variant, work| {
         match summary.plan().variants[variant].top_tier() {
@@ -42,13 +43,16 @@ fn scatter(
     for (index, overall) in summary.overall.iter().enumerate() {
         // An interpreter compiles nothing, whether or not it says so.
         let interprets = plan.variants[index].tiers.as_ref().is_some_and(Vec::is_empty);
-        let cost = |work: Option<&Work>| if interprets { Some(0.0) } else { cost(index, work?) };
-        means.extend(cost(overall.work.as_ref()).zip(overall.speedup).map(|(cost, speedup)| (index, cost, speedup)));
-        for cell in summary.column(index).filter(|_| plan.variants.len() <= DISTINCT) {
-            let at = cell.measured.as_ref().and_then(|measured| cost(measured.work.as_ref())).zip(cell.speedup);
-            panel.marks.extend(
-                at.map(|(cost, speedup)| Mark::Point((cost, speedup.value), Style::nth(index).with(Weight::Faint))),
-            );
+        let point = |cell: &Cell| {
+            let cost = if interprets { 0.0 } else { cost(index, cell.measured.as_ref()?.work.as_ref()?)? };
+            Some((cost, cell.speedup?.value))
+        };
+        let points: Vec<At> = summary.column(index).filter_map(point).collect();
+        let logs: Vec<f64> = points.iter().filter(|at| at.0 > 0.0).map(|at| at.0.ln()).collect();
+        let typical = if logs.is_empty() { 0.0 } else { mean(logs).exp() };
+        means.extend(overall.speedup.filter(|_| !points.is_empty()).map(|speedup| (index, typical, speedup)));
+        if plan.variants.len() <= DISTINCT + 1 {
+            panel.marks.extend(points.into_iter().map(|at| Mark::Point(at, Style::nth(index).with(Weight::Faint))));
         }
     }
     if front {

@@ -72,7 +72,7 @@ fn thinned(values: &[f64]) -> Vec<At> {
 /// One process of the featured variant for each workload, with a row of marks for each kind of event below its curve.
 pub fn events(summary: &Summary) -> Option<Figure> {
     let variant = summary.featured()?;
-    let title = format!("What the engine did while {} warmed up", summary.overall[variant].variant);
+    let title = format!("What the engine did while “{}” warmed up", summary.overall[variant].variant);
     let caption = "One process for each workload. The rows of marks below its curve show in which iterations functions \
                    were compiled or deoptimized; what happened while loading is shown at the first.";
     let mut figure = Figure::new("events", title, caption);

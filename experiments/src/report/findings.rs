@@ -24,7 +24,7 @@ pub fn cautions(summary: &Summary) -> Vec<String> {
             summary.column(index).filter(|cell| cell.top_tier_unused).map(|cell| cell.workload).collect();
         if let (Some(top), false) = (variant.top_tier(), unused.is_empty()) {
             cautions.push(format!(
-                "Under {}, the {top} never ran in some or all processes of {}.",
+                "Under “{}”, the {top} never ran in some or all processes of {}.",
                 variant.name,
                 list(&unused)
             ));
@@ -43,6 +43,7 @@ pub fn cautions(summary: &Summary) -> Vec<String> {
 
 /// Goes on from "it ...".
 fn compared(ratio: &Ratio, other: &str) -> String {
+    let other = format!("“{other}”");
     let interval = ratio
         .interval
         .map_or(String::new(), |(low, high)| format!(" (95% interval {} to {})", number(low), number(high)));
@@ -67,12 +68,12 @@ fn speeds(summary: &Summary) -> Vec<String> {
     }
     let sentence = |(index, speedup): (usize, Ratio)| {
         let overall = &summary.overall[index];
-        let mut sentence = format!("In steady state, {} {}", overall.variant, compared(&speedup, &plan.reference));
+        let mut sentence = format!("In steady state, “{}” {}", overall.variant, compared(&speedup, &plan.reference));
         if overall.workloads < plan.workloads.len() {
             sentence += &format!(", on {} of {} workloads", overall.workloads, plan.workloads.len());
         }
         if let Some(work) = overall.work.as_ref().filter(|work| work.compile_ms > 0.0) {
-            sentence += &format!(". It compiles for {} a run", duration(work.compile_ms));
+            sentence += &format!(". It compiles for {} in an average run", duration(work.compile_ms));
         }
         let iterates = |cell: &&Cell| cell.measured.as_ref().is_some_and(|measured| measured.curve_ms.len() > 1);
         let ahead: Vec<f64> =
@@ -94,7 +95,7 @@ fn compile_costs(summary: &Summary) -> Vec<String> {
         let tiers = overall.work.iter().flat_map(|work| &work.tiers);
         let costs: Vec<String> =
             tiers.map(|tier| format!("{} in the {}", duration(tier.ms_each()), tier.tier)).collect();
-        format!("Under {}, one compilation takes on average {}.", overall.variant, costs.join(", "))
+        format!("Under “{}”, one compilation takes on average {}.", overall.variant, costs.join(", "))
     };
     summary.featured().map(sentence).into_iter().collect()
 }
@@ -112,7 +113,7 @@ fn ablations(summary: &Summary) -> Vec<String> {
             let named: Vec<String> =
                 switches.map(|s| format!("{} ({:+.1}%)", s.option, 100.0 * (s.speed.value - 1.0))).collect();
             if !named.is_empty() {
-                sentences.push(format!("The variant {} {outcome} each of: {}.", ablation.base, list(&named)));
+                sentences.push(format!("The variant “{}” {outcome} each of: {}.", ablation.base, list(&named)));
             }
         }
     }
@@ -123,15 +124,21 @@ fn sweeps(summary: &Summary) -> Vec<String> {
     let sentences = summary.sweeps().into_iter().filter_map(|sweep| {
         // A point that failed somewhere has a mean over other workloads, which cannot be ranked with the rest.
         let most_workloads = sweep.variants.iter().map(|&index| summary.overall[index].workloads).max()?;
-        let points = sweep.variants.iter().map(|&index| &summary.overall[index]).filter(|o| o.workloads == most_workloads);
-        let points: Vec<(&str, Ratio)> = points.filter_map(|overall| Some((overall.variant, overall.whole_run_speedup?))).collect();
+        let points =
+            sweep.variants.iter().map(|&index| &summary.overall[index]).filter(|o| o.workloads == most_workloads);
+        let points: Vec<(&str, Ratio)> =
+            points.filter_map(|overall| Some((overall.variant, overall.whole_run_speedup?))).collect();
         let (name, best) = points.iter().max_by(|a, b| a.1.value.total_cmp(&b.1.value))?;
-        let overlaps = |ratio: &Ratio| ratio.interval.zip(best.interval).is_none_or(|((_, high), (low, _))| high >= low);
+        let (worst_name, worst) = points.iter().min_by(|a, b| a.1.value.total_cmp(&b.1.value))?;
+        let overlaps =
+            |ratio: &Ratio| ratio.interval.zip(best.interval).is_none_or(|((_, high), (low, _))| high >= low);
         let close = points.iter().filter(|(_, ratio)| overlaps(ratio)).count() - 1;
         Some(format!(
-            "Over whole runs, the best point of the sweep is {name}, which {}. Its interval overlaps those of {close} of the {}.",
+            "Over whole runs, the best point of the sweep is “{name}”, which {}. Of {}, {close} may be as good. \
+             The worst, “{worst_name}”, has a speed-up of {}.",
             compared(best, &summary.plan().reference),
             count(points.len() - 1, "other point"),
+            number(worst.value),
         ))
     });
     sentences.collect()
@@ -147,7 +154,7 @@ fn control(summary: &Summary) -> Vec<String> {
             }
             Verdict::Equivalent | Verdict::Unsure => "Take a difference of that size for noise",
         };
-        format!("The control, a duplicate of the reference, {}. {moral}.", compared(&ratio, "the reference"))
+        format!("The control, a duplicate of the reference, {}. {moral}.", compared(&ratio, &summary.plan().reference))
     };
     controls.filter_map(|(_, overall)| overall.speedup.map(sentence)).collect()
 }

@@ -31,18 +31,25 @@ pub fn write(summary: &Summary, folder: &Path) -> Result<PathBuf, String> {
         save(&format!("tables/{}.md", table.name), table.markdown().as_bytes())?;
         save(&format!("tables/{}.tex", table.name), table.latex().as_bytes())?;
     }
-    let figures = crate::plots::figures(summary).into_par_iter().map(|figure| figure.svg().map(|svg| (figure, svg)));
-    let figures: Vec<_> = figures.collect::<Result<_, _>>()?;
-    for (figure, svg) in &figures {
+    let figures = crate::plots::figures(summary).into_par_iter().map(|figure| {
+        let complaint = |error| format!("cannot draw {}: {error}", figure.name);
+        let svg = figure.svg().map_err(complaint)?;
         save(&format!("plots/{}.svg", figure.name), svg.as_bytes())?;
-    }
+        if let Some(png) = figure.png().map_err(complaint)? {
+            save(&format!("plots/{}.png", figure.name), &png)?;
+        }
+        Ok((figure, svg))
+    });
+    let figures: Vec<_> = figures.collect::<Result<_, String>>()?;
     save("report.html", html::page(summary, &figures, &tables)?.as_bytes())?;
     Ok(folder.join("report.html"))
 }
 
 /// The main tables and the findings, with the most general last, where the eye lands.
 pub fn terminal(summary: &Summary) -> String {
-    let mut blocks: Vec<String> = tables::all(summary).iter().take(2).rev().map(Table::terminal).collect();
+    const MOST_CELLS: usize = 120;
+    let tables = if summary.cells.len() <= MOST_CELLS { 2 } else { 1 };
+    let mut blocks: Vec<String> = tables::all(summary).iter().take(tables).rev().map(Table::terminal).collect();
     for (heading, sentences) in [("Findings", findings::findings(summary)), ("Cautions", findings::cautions(summary))] {
         let items: String = sentences.iter().map(|sentence| format!("  - {sentence}\n")).collect();
         blocks.extend((!items.is_empty()).then(|| format!("{heading}\n{items}")));

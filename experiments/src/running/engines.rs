@@ -36,7 +36,17 @@ pub fn command(variant: &Variant, extra: &[OsString], scripts: &[PathBuf]) -> Co
         Engine::Command => {}
     }
     let mut flags = variant.flags.splitn(2, |flag| flag == FILES);
-    command.args(flags.next().unwrap_or_default()).args(extra).args(scripts).args(flags.next().unwrap_or_default());
+    command.args(flags.next().unwrap_or_default()).args(extra);
+    for script in scripts {
+        let path = script.to_string_lossy();
+        // jsc reads its arguments as Latin-1, so other letters reach it only as escapes in a string.
+        if variant.engine == Engine::Jsc && !path.is_ascii() {
+            command.arg("-e").arg(format!("load('{}')", path.escape_default()));
+        } else {
+            command.arg(script);
+        }
+    }
+    command.args(flags.next().unwrap_or_default());
     command
 }
 

@@ -1,0 +1,6 @@
+//! The experiment harness, through its command line.
+
+mod config;
+mod report;
+mod simulated;
+mod support;
