@@ -269,7 +269,7 @@ impl Vm {
         self.plain_array_shape = self.shapes.array.id();
     }
 
-    /// Whether `value` is an array for which iterating is the same as reading its indices in turn.
+    /// Whether `value` is an array for which iterating is the same as reading its indices in turn, which runs no code.
     #[inline(always)]
     pub fn is_plain_array(&self, value: Value) -> bool {
         value.satisfies(gearbox_bytecode::Predicate::PlainArray, self.plain_array_shape)

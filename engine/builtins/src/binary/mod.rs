@@ -1,5 +1,18 @@
 //! Buffers and their views.
 
-use gearbox_vm::Vm;
+mod atomics;
+mod buffer;
+mod data_view;
+mod encoding;
+mod typed_array;
 
-pub fn install(_vm: &mut Vm) {}
+use gearbox_vm::Vm;
+pub use typed_array::require_valid;
+
+pub fn install(vm: &mut Vm) {
+    buffer::install(vm);
+    data_view::install(vm);
+    typed_array::install(vm);
+    encoding::install(vm);
+    atomics::install(vm);
+}

@@ -63,7 +63,8 @@ pub fn prototype_for_new(vm: &mut Vm, args: Args, fallback: Proto) -> JsResult<O
     vm.prototype_for(args.new_target(), fallback)
 }
 
-fn require_new(vm: &mut Vm, args: Args) -> JsResult<Object> {
+/// `new.target`, or a TypeError in a call without `new`.
+pub fn require_new(vm: &mut Vm, args: Args) -> JsResult<Object> {
     let name = args.native().name;
     args.new_target().ok_or_else(|| vm.type_error(format!("Constructor {} requires 'new'", name.to_rust_string())))
 }

@@ -18,6 +18,7 @@ pub use inspect::inspect;
 pub use output::{Stream, flush, write};
 pub use process::{AtExit, exit};
 pub use program::{Program, SourceKind, finish_task, run, run_timer, wait_for};
+pub(crate) use timers::{call_later, cancel_call};
 
 /// What a shell is told about its process.
 #[derive(Default)]

@@ -66,16 +66,29 @@ fn schedule(vm: &mut Vm, callback: Value, arguments: &[Value], delay: Duration, 
     Ok(vm.state::<Timers>().schedule(None, call, delay, repeats).into())
 }
 
-fn clear_timer(vm: &mut Vm, args: Args) -> JsResult {
+/// Sets a timer for a builtin, and returns its id.
+pub(crate) fn call_later(vm: &mut Vm, callback: Value, delay: Duration) -> u64 {
+    vm.state::<Timers>().schedule(None, vec![callback], delay, false)
+}
+
+pub(crate) fn cancel_call(vm: &mut Vm, id: u64) {
     let timers = vm.state::<Timers>();
-    if let Some(timer) = args.get(0).as_number().and_then(|id| timers.by_id.remove(&(id as u64))) {
+    if let Some(timer) = timers.by_id.remove(&id) {
         timers.queue.remove(&timer.turn);
     }
+}
+
+fn clear_timer(vm: &mut Vm, args: Args) -> JsResult {
+    args.get(0).as_number().into_iter().for_each(|id| cancel_call(vm, id as u64));
     Ok(Value::UNDEFINED)
 }
 
-/// Runs the first timer, after waiting for it if `may_wait`. False if there is none to run.
+/// Runs the finalizers that are due, or else the first timer, after waiting for it if `may_wait`.
+/// False if there is nothing to run.
 pub(super) fn run_next(vm: &mut Vm, may_wait: bool) -> JsResult<bool> {
+    if crate::collections::weak::run_finalizers(vm)? {
+        return Ok(true);
+    }
     let timers = vm.state::<Timers>();
     let Some((_, &id)) = timers.queue.first_key_value() else { return Ok(false) };
     let due = timers.by_id[&id].not_before;

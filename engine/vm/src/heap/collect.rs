@@ -149,13 +149,11 @@ impl Vm {
 }
 
 fn clear_weak_references(tracer: &mut Tracer) {
-    loop {
-        for index in 0..tracer.weak_holders.len() {
-            tracer.weak_holders[index].host_data().trace_ephemerons(tracer);
-        }
-        if !tracer.drain() {
-            break;
-        }
+    let mut visited = 0;
+    while let Some(holder) = tracer.weak_holders.get(visited) {
+        holder.host_data().trace_ephemerons(tracer);
+        tracer.drain();
+        visited += 1;
     }
     for holder in std::mem::take(&mut tracer.weak_holders) {
         holder.host_data().clear_dead(tracer);

@@ -2,6 +2,9 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
 use super::blocks::Marks;
 use super::{Buffer, CellKind, Gc, Header};
 use crate::bigint::JsBigInt;
@@ -28,6 +31,8 @@ pub struct Tracer {
     /// The cell being traced.
     current: Option<Gc<Header>>,
     pub(super) weak_holders: Vec<Object>,
+    /// For each weak key that has not been reached yet, the values that it would keep alive.
+    ephemerons: FxHashMap<u32, SmallVec<[Value; 1]>>,
     /// Roughly how many words marking has read.
     pub(super) work: usize,
     /// Bytes outside the heap that the traced cells own.
@@ -39,7 +44,17 @@ impl Tracer {
         // The empty buffer is not part of any block.
         marks.set(0);
         let pending = Vec::with_capacity(1024);
-        Tracer { marks, base, pending, is_major, current: None, weak_holders: Vec::new(), work: 0, external_bytes: 0 }
+        Tracer {
+            marks,
+            base,
+            pending,
+            is_major,
+            current: None,
+            weak_holders: Vec::new(),
+            ephemerons: FxHashMap::default(),
+            work: 0,
+            external_bytes: 0,
+        }
     }
 
     #[inline(always)]
@@ -78,17 +93,29 @@ impl Tracer {
         holder.is_some()
     }
 
+    /// Keeps `value` alive if `key` is, or turns out to be.
+    pub fn trace_ephemeron(&mut self, key: Value, value: Value) {
+        match key.as_cell().filter(|_| !self.is_alive(key) && !self.is_alive(value)) {
+            Some(key) => self.ephemerons.entry(key.id()).or_default().push(value),
+            None => value.trace(self),
+        }
+    }
+
+    #[cold]
+    fn trace_values_of(&mut self, key: Gc<Header>) {
+        self.ephemerons.remove(&key.id()).iter().flatten().for_each(|value| value.trace(self));
+    }
+
     /// Counts Rust memory that the traced cell owns towards the heap's size.
     pub fn count_external_bytes(&mut self, bytes: usize) {
         self.external_bytes += bytes;
         self.work += bytes / 8;
     }
 
-    /// Traces until nothing is left to do, and says whether there was anything.
-    pub(super) fn drain(&mut self) -> bool {
+    /// Traces until nothing is left to do.
+    pub(super) fn drain(&mut self) {
         // Cells wait a few turns in this ring so that their memory has arrived when they are read.
         const DEPTH: usize = 8;
-        let had_work = !self.pending.is_empty();
         let mut ring: [Option<Gc<Header>>; DEPTH] = [None; DEPTH];
         let (mut turn, mut idle) = (0, 0);
         while idle <= DEPTH {
@@ -101,7 +128,6 @@ impl Tracer {
             }
         }
         self.current = None;
-        had_work
     }
 
     #[inline(always)]
@@ -109,6 +135,9 @@ impl Tracer {
         cell.needs_barrier = true;
         self.current = Some(cell);
         self.work += 4;
+        if !self.ephemerons.is_empty() {
+            self.trace_values_of(cell);
+        }
         match cell.kind {
             CellKind::Bytes | CellKind::Values | CellKind::List => {}
             CellKind::Context => cell.cast::<Context>().trace_contents(self),

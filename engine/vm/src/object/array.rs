@@ -93,6 +93,31 @@ impl Array {
         true
     }
 
+    /// Makes room in a dense array for `capacity` elements, if it could have that many.
+    pub fn reserve(self, vm: &mut Vm, capacity: usize) {
+        if (self.object.elements.get().capacity() + 1..=MAX_DENSE).contains(&capacity) {
+            self.object().grow_elements(vm, capacity);
+        }
+    }
+
+    /// Stores `value` all over a range within a dense array.
+    pub fn fill(self, vm: &mut Vm, range: Range<usize>, value: Value) {
+        if !range.is_empty() && self.object().put_dense(vm, range.start, value) {
+            let words = &mut self.dense_words()[range];
+            words.fill(words[0]);
+        }
+    }
+
+    /// Reverses a dense array, holes and all.
+    pub fn reverse(self) {
+        self.dense_words().reverse();
+    }
+
+    fn dense_words<'a>(self) -> &'a mut [u64] {
+        assert!(self.object().element_kind().is_dense_array());
+        &mut self.object.elements.get().words()[..self.len() as usize]
+    }
+
     /// Sets the length, deleting elements from the end. False if one of them is not configurable.
     pub fn set_length(mut self, vm: &mut Vm, length: u32) -> bool {
         let (mut object, old) = (self.object(), self.len());

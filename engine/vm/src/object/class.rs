@@ -15,7 +15,7 @@ pub trait HostData: Trace + 'static {
     /// Internal methods that differ from an ordinary object's.
     const EXOTIC: Option<&'static dyn Exotic> = None;
 
-    /// After [`Tracer::defer_weak_references`]: traces what is kept alive by the keys that are alive. Called repeatedly.
+    /// After [`Tracer::defer_weak_references`]: gives [`Tracer::trace_ephemeron`] each key with its value.
     fn trace_ephemerons(&mut self, _tracer: &mut Tracer) {}
 
     /// After [`Tracer::defer_weak_references`]: forgets whatever is not alive.

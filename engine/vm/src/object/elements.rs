@@ -316,5 +316,9 @@ impl Vm {
         if !attributes.contains(Attributes::WRITABLE) {
             self.break_protector(|protectors| &mut protectors.holes_are_writable);
         }
+        if attributes.contains(Attributes::ACCESSOR) {
+            // Reading a hole of a plain array must run no code.
+            self.plain_array_shape = crate::cache::NO_SHAPE;
+        }
     }
 }

@@ -92,6 +92,10 @@ impl Object {
         vm.barrier(table);
         vm.count_external_bytes(32);
         table.insert(index, property);
+        if property.accessors().is_some() && self.shape() == vm.array_shape() {
+            // Reading an element of a plain array must run no code.
+            self.make_dictionary(vm);
+        }
         if let Some(mut array) = self.as_array().filter(|array| index >= array.len()) {
             array.length = Value::from(index + 1);
         }

@@ -1,0 +1,193 @@
+//! `Uint8Array` to and from base64 and hexadecimal text.
+
+use data_encoding::{BASE64, BASE64_NOPAD, BASE64URL, BASE64URL_NOPAD, HEXLOWER, HEXLOWER_PERMISSIVE};
+use gearbox_vm::{Args, ElementKind, JsResult, MAX_STRING_LENGTH, Object, Proto, TypedArray, Units, Value, Vm};
+
+use super::typed_array::{allocate, require_valid};
+use crate::collections::options::Options;
+
+pub fn install(vm: &mut Vm) {
+    let prototype = vm.proto(Proto::Uint8Array);
+    let constructor = prototype.peek(vm.names.constructor).and_then(Value::as_object).expect("the class is defined");
+    vm.define(constructor).method("fromBase64", 1, |vm, args| from(vm, args, Format::base64)).method(
+        "fromHex",
+        1,
+        |vm, args| from(vm, args, |_, _| Ok(Format::Hex)),
+    );
+    vm.define(prototype)
+        .method("setFromBase64", 1, |vm, args| set_from(vm, args, Format::base64))
+        .method("setFromHex", 1, |vm, args| set_from(vm, args, |_, _| Ok(Format::Hex)))
+        .method("toBase64", 0, to_base64)
+        .method("toHex", 0, |vm, args| encode(vm, args, &HEXLOWER));
+}
+
+fn this_bytes(vm: &mut Vm, args: Args) -> JsResult<TypedArray> {
+    let array = args.this().as_object().and_then(Object::as_typed_array);
+    let array = array.filter(|array| array.kind() == ElementKind::Uint8Array);
+    array.ok_or_else(|| vm.type_error(format!("{} is not a Uint8Array", vm.describe(args.this()))))
+}
+
+fn is_url_alphabet(vm: &mut Vm, options: Options) -> JsResult<bool> {
+    options.choice(vm, "alphabet", &[("base64", false), ("base64url", true)])
+}
+
+fn to_base64(vm: &mut Vm, args: Args) -> JsResult {
+    this_bytes(vm, args)?;
+    let options = Options::new(vm, args.get(0))?;
+    let encodings = if is_url_alphabet(vm, options)? { [BASE64URL, BASE64URL_NOPAD] } else { [BASE64, BASE64_NOPAD] };
+    let omits_padding = options.get(vm, "omitPadding")?.is_truthy();
+    encode(vm, args, &encodings[usize::from(omits_padding)])
+}
+
+fn encode(vm: &mut Vm, args: Args, encoding: &data_encoding::Encoding) -> JsResult {
+    this_bytes(vm, args)?;
+    let bytes = require_valid(vm, args.this())?.bytes();
+    if encoding.encode_len(bytes.len()) > MAX_STRING_LENGTH {
+        return Err(vm.string_too_long());
+    }
+    Ok(vm.string(&encoding.encode(bytes)).into())
+}
+
+/// What to do with a last group of fewer than four base64 digits.
+#[derive(Clone, Copy, PartialEq)]
+enum LastChunk {
+    Loose,
+    Strict,
+    StopBefore,
+}
+
+#[derive(Clone, Copy)]
+enum Format {
+    Hex,
+    Base64 { is_url: bool, last_chunk: LastChunk },
+}
+
+/// The bytes up to the end, the limit or a mistake, and the number of characters that they came from.
+#[derive(Default)]
+struct Decoded {
+    bytes: Vec<u8>,
+    read: usize,
+}
+
+type Mistake = &'static str;
+
+impl Format {
+    fn base64(vm: &mut Vm, options: Value) -> JsResult<Format> {
+        use LastChunk::*;
+        let options = Options::new(vm, options)?;
+        let is_url = is_url_alphabet(vm, options)?;
+        let choices = [("loose", Loose), ("strict", Strict), ("stop-before-partial", StopBefore)];
+        Ok(Format::Base64 { is_url, last_chunk: options.choice(vm, "lastChunkHandling", &choices)? })
+    }
+
+    fn decode(self, text: Units, limit: usize) -> (Decoded, Result<(), Mistake>) {
+        let text: Vec<u8> = text.iter().map(|unit| u8::try_from(unit).unwrap_or(u8::MAX)).collect();
+        let mut decoded = Decoded::default();
+        let outcome = match self {
+            Format::Hex => decoded.hex(&text, limit),
+            Format::Base64 { is_url, last_chunk } => decoded.base64(&text, limit, is_url, last_chunk),
+        };
+        (decoded, outcome)
+    }
+}
+
+impl Decoded {
+    /// Decodes whole groups of digits, up to the first that is not valid. Says whether all were.
+    fn append(&mut self, encoding: &data_encoding::Encoding, digits: &[u8]) -> bool {
+        let start = self.bytes.len();
+        self.bytes.resize(start + encoding.decode_len(digits.len()).expect("the groups are whole"), 0);
+        let failure = encoding.decode_mut(digits, &mut self.bytes[start..]).err();
+        failure.inspect(|partial| self.bytes.truncate(start + partial.written));
+        self.read += failure.map_or(digits.len(), |partial| partial.read);
+        failure.is_none()
+    }
+
+    fn hex(&mut self, text: &[u8], limit: usize) -> Result<(), Mistake> {
+        if !text.len().is_multiple_of(2) {
+            return Err("The hexadecimal text has an odd length");
+        }
+        let digits = &text[..limit.min(text.len() / 2) * 2];
+        self.append(&HEXLOWER_PERMISSIVE, digits).then_some(()).ok_or("The text has a character that is no hex digit")
+    }
+
+    fn base64(&mut self, text: &[u8], limit: usize, is_url: bool, last_chunk: LastChunk) -> Result<(), Mistake> {
+        let (encoding, signs) = if is_url { (&BASE64URL_NOPAD, b"-_") } else { (&BASE64_NOPAD, b"+/") };
+        while self.bytes.len() < limit {
+            let room = limit - self.bytes.len();
+            // A line of digits is decoded at once. The loop below takes a group with white space or padding.
+            let rest = &text[self.read..];
+            let is_digit = |byte: &u8| byte.is_ascii_alphanumeric() || signs.contains(byte);
+            let groups = (rest.iter().take_while(|byte| is_digit(byte)).count() / 4).min(room / 3);
+            if groups > 0 {
+                self.append(encoding, &rest[..groups * 4]);
+                continue;
+            }
+            let mut characters = (1..).zip(rest).filter(|(_, byte)| !byte.is_ascii_whitespace()).peekable();
+            let (mut group, mut count, mut consumed) = ([b'A'; 4], 0, 0);
+            while let Some((end, &digit)) = characters.next_if(|(_, byte)| count < 4 && is_digit(byte)) {
+                if count > room {
+                    return Ok(());
+                }
+                (group[count], count, consumed) = (digit, count + 1, end);
+            }
+            if count < 4 {
+                let tail: Vec<u8> = characters.take(3).map(|(_, &byte)| byte).collect();
+                if !accepts_last_group(count, &tail, last_chunk)? {
+                    return Ok(());
+                }
+                consumed = rest.len();
+            }
+            let mut bytes = [0; 3];
+            encoding.decode_mut(&group, &mut bytes).expect("these are digits");
+            let (kept, spare) = bytes.split_at(count.saturating_sub(1));
+            if last_chunk == LastChunk::Strict && spare.iter().any(|&byte| byte != 0) {
+                return Err("The base64 text ends with bits that are not zero");
+            }
+            self.bytes.extend_from_slice(kept);
+            self.read += consumed;
+            if count < 4 {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether a group of fewer than four digits, followed by `tail`, is decoded or left for later.
+fn accepts_last_group(digits: usize, tail: &[u8], last_chunk: LastChunk) -> Result<bool, Mistake> {
+    match (digits, tail, last_chunk) {
+        (0, b"", _) | (2, b"==", _) | (3, b"=", _) | (2 | 3, b"", LastChunk::Loose) => Ok(true),
+        (_, b"", LastChunk::StopBefore) | (2, b"=", LastChunk::StopBefore) => Ok(false),
+        (_, b"", _) => Err("The base64 text ends in the middle of a group"),
+        (_, [b'=', ..], _) => Err("The base64 text has wrong padding"),
+        _ => Err("The text has a character that is no base64 digit"),
+    }
+}
+
+type ReadFormat = fn(&mut Vm, Value) -> JsResult<Format>;
+
+fn decoding_arguments<'a>(vm: &mut Vm, args: Args, format: ReadFormat) -> JsResult<(Units<'a>, Format)> {
+    let text = args.get(0).as_string();
+    let text = text.ok_or_else(|| vm.type_error(format!("{} is not a string", vm.describe(args.get(0)))))?;
+    Ok((text.units(vm), format(vm, args.get(1))?))
+}
+
+fn from(vm: &mut Vm, args: Args, format: ReadFormat) -> JsResult {
+    let (text, format) = decoding_arguments(vm, args, format)?;
+    let (decoded, outcome) = format.decode(text, usize::MAX);
+    outcome.map_err(|mistake| vm.syntax_error(mistake))?;
+    let array = allocate(vm, ElementKind::Uint8Array, decoded.bytes.len())?;
+    array.bytes().copy_from_slice(&decoded.bytes);
+    Ok(array.into())
+}
+
+fn set_from(vm: &mut Vm, args: Args, format: ReadFormat) -> JsResult {
+    let array = this_bytes(vm, args)?;
+    let (text, format) = decoding_arguments(vm, args, format)?;
+    let (Decoded { bytes, read }, outcome) = format.decode(text, require_valid(vm, args.this())?.len());
+    array.bytes()[..bytes.len()].copy_from_slice(&bytes);
+    outcome.map_err(|mistake| vm.syntax_error(mistake))?;
+    let result = vm.new_object();
+    result.create_data_property(vm, "read", read)?;
+    result.create_data_property(vm, "written", bytes.len()).map(|()| result.into())
+}
