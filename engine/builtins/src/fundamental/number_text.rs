@@ -13,28 +13,50 @@ struct Decimal {
 }
 
 impl Decimal {
-    fn parse(scientific: &str) -> Decimal {
-        let (mantissa, exponent) = scientific.split_once('e').expect("the text has an exponent");
-        Decimal { digits: mantissa.replace('.', ""), exponent: exponent.parse().expect("the exponent is a number") }
+    /// Reads a number as JavaScript or Rust writes it.
+    fn parse(text: &str) -> Decimal {
+        let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
+        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        let (all, exponent) = ([whole, fraction].concat(), exponent.parse::<i32>().expect("the exponent is a number"));
+        match all.find(|digit| digit != '0') {
+            Some(first) => Decimal {
+                digits: all[first..].trim_end_matches('0').to_owned(),
+                exponent: exponent + whole.len() as i32 - 1 - first as i32,
+            },
+            None => Decimal { digits: "0".to_owned(), exponent: 0 },
+        }
+    }
+
+    /// With as many digits as tell `number` from its neighbours.
+    fn shortest(number: f64) -> Decimal {
+        Decimal::parse(ryu_js::Buffer::new().format(number))
     }
 
     /// `number` to `count` digits. Halves go up, where Rust's formatting would make them even.
     fn rounded(number: f64, count: usize) -> Decimal {
         let with_places = |places: usize| Decimal::parse(&format!("{number:.places$e}"));
-        let mut decimal = with_places(count);
-        if decimal.digits.ends_with('5') {
-            decimal = with_places(EXACT_DIGITS);
-        }
-        let goes_up = decimal.digits.as_bytes()[count] >= b'5';
-        decimal.digits.truncate(count);
+        let longer = with_places(count);
+        let is_close = longer.digits.as_bytes().get(count) == Some(&b'5');
+        if is_close { with_places(EXACT_DIGITS) } else { longer }.round(count)
+    }
+
+    fn round(mut self, count: usize) -> Decimal {
+        let goes_up = self.digits.as_bytes().get(count) >= Some(&b'5');
+        self.digits.truncate(count);
         if goes_up {
-            decimal.digits.truncate(decimal.digits.trim_end_matches('9').len());
-            let last = decimal.digits.pop();
-            decimal.exponent += i32::from(last.is_none());
-            decimal.digits.push(last.map_or('1', |digit| (digit as u8 + 1).into()));
-            decimal.digits = format!("{:0<count$}", decimal.digits);
+            self.digits.truncate(self.digits.trim_end_matches('9').len());
+            let last = self.digits.pop();
+            self.exponent += i32::from(last.is_none());
+            self.digits.push(last.map_or('1', |digit| (digit as u8 + 1).into()));
         }
-        decimal
+        Decimal { digits: format!("{:0<count$}", self.digits), ..self }
+    }
+
+    fn positional(&self) -> String {
+        match usize::try_from(self.exponent) {
+            Ok(exponent) => self.with_point_after(exponent + 1),
+            Err(_) => format!("0.{}{}", "0".repeat((-1 - self.exponent) as usize), self.digits),
+        }
     }
 
     fn with_point_after(&self, count: usize) -> String {
@@ -49,17 +71,13 @@ impl Decimal {
 
 /// With an exponent, and `count` digits or else as many as tell the number from its neighbours.
 pub fn exponential(number: f64, count: Option<usize>) -> String {
-    count.map_or_else(|| Decimal::parse(&format!("{number:e}")), |count| Decimal::rounded(number, count)).exponential()
+    count.map_or_else(|| Decimal::shortest(number), |count| Decimal::rounded(number, count)).exponential()
 }
 
 /// With `count` digits, and an exponent only where it is needed.
 pub fn with_precision(number: f64, count: usize) -> String {
     let decimal = Decimal::rounded(number, count);
-    match decimal.exponent {
-        exponent @ -6..0 => format!("0.{}{}", "0".repeat((-1 - exponent) as usize), decimal.digits),
-        exponent @ 0.. if (exponent as usize) < count => decimal.with_point_after(exponent as usize + 1),
-        _ => decimal.exponential(),
-    }
+    if (-6..count as i32).contains(&decimal.exponent) { decimal.positional() } else { decimal.exponential() }
 }
 
 /// Puts commas between the thousands of a whole number, which may have a sign.
@@ -76,8 +94,8 @@ pub fn group_thousands(whole: &str) -> String {
 
 /// With grouped thousands and up to three decimals, as engines with locales do by default in English.
 pub fn in_english(number: f64) -> String {
-    let mut buffer = ryu_js::Buffer::new();
-    let text = if number.fract() == 0.0 { &number.to_string() } else { buffer.format_to_fixed(number, 3) };
+    let decimal = Decimal::shortest(number);
+    let text = usize::try_from(decimal.exponent + 4).map_or("0".to_owned(), |count| decimal.round(count).positional());
     let (whole, fraction) = text.split_at(text.find('.').unwrap_or(text.len()));
     group_thousands(whole) + fraction.trim_end_matches(['0', '.'])
 }
