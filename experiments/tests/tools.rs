@@ -10,7 +10,8 @@ mod support;
 use std::process::Command;
 use support::{Lab, assert_has, cell};
 
-const PEERS: &str = "variant = [{ name = 'node', engine = 'node' }, { name = 'jsc', engine = 'jsc' }, { name = 'qjs', engine = 'qjs' }]";
+const PEERS: &str = "variant = [{ name = 'node', engine = 'node' }, { name = 'jsc', engine = 'jsc' },
+    { name = 'qjs', engine = 'qjs' }]";
 
 #[test]
 fn peers_follow_the_three_conventions() {
@@ -81,9 +82,10 @@ const INSPECTOR: &str = r#"<script>
 const faults = [];
 for (const svg of document.querySelectorAll("svg")) {
   const frame = svg.getBoundingClientRect();
-  const texts = [...svg.querySelectorAll("text")].map((text) => [text.textContent.trim(), text.getBoundingClientRect()]);
+  const texts = [...svg.querySelectorAll("text")].map((t) => [t.textContent.trim(), t.getBoundingClientRect()]);
   texts.forEach(([name, a], index) => {
-    if (name && (a.left < frame.left || a.right > frame.right || a.bottom > frame.bottom)) faults.push(`${name} sticks out`);
+    const sticksOut = a.left < frame.left || a.right > frame.right || a.bottom > frame.bottom;
+    if (name && sticksOut) faults.push(`${name} sticks out`);
     for (const [other, b] of texts.slice(0, index)) {
       const across = Math.min(a.right, b.right) - Math.max(a.left, b.left);
       const down = Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top);
@@ -92,7 +94,8 @@ for (const svg of document.querySelectorAll("svg")) {
   });
 }
 const count = (selector) => document.querySelectorAll(selector).length;
-document.body.textContent = `${count("figure > svg")} plots, ${count("script, i, b") - 1} injected, faults: [${faults}]`;
+const injected = count("script, i, b") - 1;
+document.body.textContent = `${count("figure > svg")} plots, ${injected} injected, faults: [${faults}]`;
 </script>"#;
 
 #[test]

@@ -2,6 +2,7 @@
 
 use super::document::Node;
 use super::expansion::{self, Origin};
+use crate::engine;
 use crate::text::{self, Fingerprint};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -26,6 +27,8 @@ const LADDER: [(&str, &[&str]); 5] = [
 pub struct Host {
     /// The `gearbox` binary.
     pub executable: PathBuf,
+    /// Its tiers, lowest first.
+    pub tiers: Vec<&'static str>,
     /// Every key of `gearbox options`.
     pub options: Vec<String>,
     /// Says what is wrong with a key's value, if anything.
@@ -36,7 +39,12 @@ impl Host {
     /// The program that is running.
     pub fn this() -> Result<Host, String> {
         let executable = std::env::current_exe().map_err(|error| format!("cannot find gearbox itself: {error}"))?;
-        Ok(Host { executable, options: Vec::new(), check_option: |_, _| Ok(()) })
+        Ok(Host {
+            executable,
+            tiers: engine::tier_names(),
+            options: engine::default_options().iter().map(|(key, ..)| key.to_owned()).collect(),
+            check_option: |key, value| engine::check_options(None, &[(key.to_owned(), value.to_owned())]),
+        })
     }
 }
 
@@ -89,7 +97,10 @@ impl Variant {
 pub fn resolve(root: &Node, host: &Host) -> Result<(Vec<Variant>, Vec<String>), String> {
     let (mut variants, mut notices) = (Vec::<Variant>::new(), Vec::new());
     match root.get("variant") {
-        None => variants.extend(LADDER.map(|(name, tiers)| plain(name, Engine::Gearbox, Some(tiers), host))),
+        None => {
+            let possible = LADDER.into_iter().filter(|(_, tiers)| tiers.iter().all(|tier| host.tiers.contains(tier)));
+            variants.extend(possible.map(|(name, tiers)| plain(name, Engine::Gearbox, Some(tiers), host)));
+        }
         Some(tables) => {
             for table in tables.nonempty_items()? {
                 let (mut variant, program) = declared(&table, host)?;
@@ -163,11 +174,12 @@ fn declared(table: &Node, host: &Host) -> Result<(Variant, Option<String>), Stri
         program = program.or_else(|| Some(variable()));
     }
 
+    let available = if program.is_none() { &host.tiers[..] } else { &TIERS };
     let tiers = match table.get("tiers") {
-        Some(node) => Some(tiers(&node, engine)?),
+        Some(node) => Some(tiers(&node, engine, available)?),
         None if engine == Engine::Command => None,
         None if engine == Engine::Qjs => Some(Vec::new()),
-        None => Some(TIERS.to_vec()),
+        None => Some(available.to_vec()),
     };
     let name: String = table.require("name")?.read()?;
     Ok((Variant { flags, ..plain(&name, engine, tiers.as_deref(), host) }, program))
@@ -177,10 +189,11 @@ fn refuse(table: &Node, keys: &[&str], reason: &str) -> Result<(), String> {
     keys.iter().find_map(|key| table.get(key)).map_or(Ok(()), |node| Err(node.error(format!("this key {reason}"))))
 }
 
-fn tiers(node: &Node, engine: Engine) -> Result<Vec<&'static str>, String> {
-    let names = [&TIERS[..], &["interpreter"]].concat();
+fn tiers(node: &Node, engine: Engine, available: &[&'static str]) -> Result<Vec<&'static str>, String> {
+    let names = [available, &[engine::INTERPRETER]].concat();
     let given: Vec<usize> = node.items()?.iter().map(|item| item.one_of("tier", &names)).collect::<Result<_, _>>()?;
-    let tiers: Vec<&str> = (0..TIERS.len()).filter(|place| given.contains(place)).map(|place| TIERS[place]).collect();
+    let tiers: Vec<&str> =
+        (0..available.len()).filter(|place| given.contains(place)).map(|place| available[place]).collect();
     match engine {
         Engine::Qjs if !tiers.is_empty() => Err(node.error("qjs has only an interpreter")),
         Engine::Jsc if !TIERS.starts_with(&tiers) => Err(node.error("jsc needs every tier below its highest")),

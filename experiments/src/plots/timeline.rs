@@ -18,14 +18,14 @@ pub fn curves(summary: &Summary) -> Vec<Figure> {
         groups = vec![(0..summary.overall.len()).collect()];
     }
     let warmups = groups.iter().enumerate().map(|(index, group)| {
-        let caption =
-            "The time of each iteration: the median over processes, and late in a long run over neighbours too.";
+        let caption = "Each iteration's median time over processes; late in a long run, over its neighbours too.";
         let figure = Figure::new(numbered("warmup", index), "Warm-up curves", caption);
         lines(summary, figure, group, "iteration time (ms)", |measured| measured.curve_ms.clone(), false)
     });
     let totals = groups.iter().enumerate().map(|(index, group)| {
-        let caption = "Time since loading began. A large mark is the iteration from which a variant stays ahead of the reference.";
-        let figure = Figure::new(numbered("cumulative", index), "Total time, and where each variant pulls ahead", caption);
+        let caption = "Time since loading began. From its large mark on, a variant stays ahead of the reference.";
+        let figure =
+            Figure::new(numbered("cumulative", index), "Total time, and where each variant pulls ahead", caption);
         lines(summary, figure, group, "total time (ms)", |measured| measured.cumulative_ms().collect(), true)
     });
     warmups.chain(totals).collect()
@@ -79,7 +79,7 @@ pub fn events(summary: &Summary) -> Option<Figure> {
     let kinds = TIERS
         .map(|tier| format!("compiled by {tier}"))
         .into_iter()
-        .chain(["entered at a loop (OSR)".into(), "deoptimized".into()]);
+        .chain(["entered at a loop", "deoptimized", "invalidated"].map(String::from));
     figure.legend = kinds.enumerate().map(|(kind, name)| (name, Style::nth(kind))).collect();
 
     for cell in summary.column(variant) {
@@ -93,11 +93,16 @@ pub fn events(summary: &Summary) -> Option<Figure> {
             continue;
         }
         let compilations = stats.compilations.iter().filter(|compilation| tier_rank(&compilation.tier) < TIERS.len());
-        let compilations = compilations.map(|c| (if c.osr { TIERS.len() } else { tier_rank(&c.tier) }, c.at_ns));
-        let deopts = stats.deopts.iter().flatten().map(|deopt| (TIERS.len() + 1, deopt.at_ns));
+        let compilations = compilations.map(|c| (tier_rank(&c.tier), c.at_ns));
+        let lists = (TIERS.len()..).zip([
+            &stats.osr_entries[..],
+            stats.deopts.as_deref().unwrap_or_default(),
+            &stats.invalidations,
+        ]);
+        let others = lists.flat_map(|(kind, events)| events.iter().map(move |event| (kind, event.at_ns)));
         let iteration_at = iteration_finder(run, times.len());
         let events: BTreeSet<_> =
-            compilations.chain(deopts).filter_map(|(kind, ns)| Some((kind, iteration_at(ns?)))).collect();
+            compilations.chain(others).filter_map(|(kind, ns)| Some((kind, iteration_at(ns?)))).collect();
 
         let points = thinned(&times);
         let (low, high) = points.iter().fold((f64::MAX, 0.0f64), |(low, high), at| (low.min(at.1), high.max(at.1)));

@@ -17,7 +17,8 @@ pub fn cautions(summary: &Summary) -> Vec<String> {
     let mut cautions = summary.warnings.clone();
     let all = summary.cells.len();
     if let failed @ 1.. = summary.cells.iter().filter(|cell| cell.failure.is_some()).count() {
-        cautions.push(format!("{failed} of {all} pairs of workload and variant failed. Their workloads are left out of the means they touch."));
+        cautions
+            .push(format!("{failed} of {all} pairs of workload and variant failed, and are left out of the means."));
     }
     for (index, variant) in summary.plan().variants.iter().enumerate() {
         let unused: Vec<&str> =
@@ -81,7 +82,8 @@ fn speeds(summary: &Summary) -> Vec<String> {
         if speedup.verdict == Verdict::Faster && !ahead.is_empty() {
             let (workloads, from) = (count(ahead.len(), "workload"), median(ahead).ceil());
             sentence += &format!(
-                ". Counting loading and warm-up, it ends ahead on {workloads}, typically from iteration {from}"
+                ". Counting loading and warm-up, it ends ahead on {workloads}, \
+ typically from iteration {from}"
             );
         }
         sentence + "."

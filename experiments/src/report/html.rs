@@ -31,7 +31,8 @@ pub fn page(summary: &Summary, figures: &[(Figure, String)], tables: &[Table]) -
     let mut page = format!(
         "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width\">\n<title>{name}: gearbox experiment</title>\n\
-         <style>\n{}</style>\n</head>\n<body>\n<h1>{name}</h1>\n<p class=\"aside\">{} under {}, {} each. {}. gearbox {}.</p>\n",
+         <style>\n{}</style>\n</head>\n<body>\n<h1>{name}</h1>\n<p class=\"aside\">{} under {}, {} each. \
+         {}. gearbox {}.</p>\n",
         include_str!("report.css"),
         count(plan.workloads.len(), "workload"),
         count(plan.variants.len(), "variant"),
@@ -48,6 +49,7 @@ pub fn page(summary: &Summary, figures: &[(Figure, String)], tables: &[Table]) -
         let [workload, variant, failure] = [cell.workload, cell.variant, failure].map(escape);
         page += &format!("<h3>{workload} under {variant}</h3>\n<pre class=\"failure\">{failure}</pre>\n");
     }
+    page += "<h2>Overview</h2>\n";
     page.extend(tables.iter().take(1).map(section));
     page += "<h2>Plots</h2>\n";
     for (figure, svg) in figures {
@@ -64,7 +66,8 @@ pub fn page(summary: &Summary, figures: &[(Figure, String)], tables: &[Table]) -
         "<h2>Method</h2>\n<p>Every run is a fresh process, and they run one at a time in shuffled rounds. A process's \
          steady state is the last stretch of its iterations without a change of level. Intervals are Welch's, on the \
          logarithms of means over processes. Speeds are equivalent if the interval lies within {}% of 1. The whole run \
-         includes loading and warm-up.</p>\n<details><summary>The resolved config</summary><pre>{}</pre></details>\n</body>\n</html>\n",
+         includes loading and warm-up.</p>\n\
+         <details><summary>The resolved config</summary><pre>{}</pre></details>\n</body>\n</html>\n",
         (plan.margin * 100.0) as f32,
         escape(&config),
     );

@@ -19,7 +19,11 @@ pub fn command(variant: &Variant, extra: &[OsString], scripts: &[PathBuf]) -> Co
     };
     match variant.engine {
         Engine::Gearbox => {
-            command.args(["run", "--tiers"]).arg(if tiers.is_empty() { "interpreter".into() } else { tiers.join(",") });
+            command.args(["run", "--tiers"]).arg(if tiers.is_empty() {
+                crate::engine::INTERPRETER.into()
+            } else {
+                tiers.join(",")
+            });
             command.args(variant.set.iter().flat_map(|(key, value)| ["--set".into(), format!("{key}={value}")]));
         }
         Engine::Node => {
@@ -147,7 +151,8 @@ mod tests {
 
     #[test]
     fn v8_traces_give_compile_times() {
-        let line = "[completed compiling 0x2f <JSFunction add (sfi = 0x32)> (target TURBOFAN_JS) OSR - took 0.001, 1.5, 0.02 ms]";
+        let line = "[completed compiling 0x2f <JSFunction add (sfi = 0x32)> (target TURBOFAN_JS) OSR \
+                    - took 0.001, 1.5, 0.02 ms]";
         assert_eq!(brief(&v8_optimization(line).unwrap()), ("add", "optimizer", true, 1_521_000));
         let log = [
             "script-details,32,node:path,0,0,",

@@ -98,8 +98,9 @@ impl<'a> Experiment<'a> {
         let bar = ProgressBar::new(jobs.len() as u64).with_style(style.map_err(|error| error.to_string())?);
         let outcome = self.run_jobs(&jobs, &bar);
         bar.finish_and_clear();
-        outcome?;
-        std::fs::remove_dir_all(&self.scratch).map_err(about(&self.scratch))
+        // What is left of a scratch folder does no harm, and the next run removes it.
+        std::fs::remove_dir_all(&self.scratch).ok();
+        outcome
     }
 
     fn run_jobs(&mut self, jobs: &[Job], bar: &ProgressBar) -> Result<(), String> {

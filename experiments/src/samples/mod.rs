@@ -170,12 +170,18 @@ pub struct Stats {
     /// In order.
     pub compilations: Vec<Compilation>,
     /// In order; none given if the engine does not tell.
-    pub deopts: Option<Vec<Deopt>>,
+    pub deopts: Option<Vec<Event>>,
+    /// Running loops that moved into a tier's code.
+    #[serde(default)]
+    pub osr_entries: Vec<Event>,
+    /// Code thrown away because an assumption broke.
+    #[serde(default)]
+    pub invalidations: Vec<Event>,
     /// The collector's totals.
     pub gc: Option<Collections>,
     /// Compilations that a tier gave up.
     #[serde(default)]
-    pub failures: Vec<Value>,
+    pub failures: Vec<Event>,
     /// What the report does not use is kept all the same.
     #[serde(flatten)]
     pub other: BTreeMap<String, Value>,
@@ -218,12 +224,12 @@ pub struct Pass {
     pub changes: u64,
 }
 
-/// One return from optimized code to a lower tier.
+/// Something that happened to a function.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Deopt {
+pub struct Event {
     /// When, on the engine's clock.
     pub at_ns: Option<u64>,
-    /// The function, the tier, the reason and the place.
+    /// The function, the tier, and whatever else the engine says.
     #[serde(flatten)]
     pub other: BTreeMap<String, Value>,
 }

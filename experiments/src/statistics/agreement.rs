@@ -42,7 +42,8 @@ pub fn disagreement(run: &Run, expected: &Run) -> Option<String> {
     }
     (same_counts && run.output != expected.output).then(|| {
         format!(
-            "printed {:?}, but {:?} under {other}\nIf that may differ, as times do, give the workload `check_output = false`.",
+            "printed {:?}, but {:?} under {other}\n\
+             If that may differ, as times do, give the workload `check_output = false`.",
             run.output, expected.output
         )
     })

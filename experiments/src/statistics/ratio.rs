@@ -52,7 +52,8 @@ impl Ratio {
     /// Of anything to itself.
     pub const IDENTITY: Ratio = Ratio { value: 1.0, interval: None, verdict: Verdict::Equivalent, error: None };
 
-    /// The geometric mean over `pairs` of the first side's mean time over the second's. A side has a time for each process.
+    /// The geometric mean over `pairs` of the first side's mean time over the second's.
+    /// A side has a time for each process.
     pub fn of<Times: AsRef<[f64]>>(pairs: &[(Times, Times)], margin: f64) -> Option<Ratio> {
         if pairs.is_empty() {
             return None;

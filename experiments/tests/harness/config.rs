@@ -38,7 +38,8 @@ fn paths_and_patterns_are_relative_to_the_config() {
     for file in ["c/bench/b.js", "c/bench/a.js", "c/other/a.js", "c/lib.js"] {
         lab.write(file, "");
     }
-    let config = "budget_s = 2\nworkloads = ['bench/*.js', 'other/a.js', { name = 'both', files = ['lib.js', 'bench/a.js'], iterations = 8 }]";
+    let config = "budget_s = 2\nworkloads = ['bench/*.js', 'other/a.js',
+        { name = 'both', files = ['lib.js', 'bench/a.js'], iterations = 8 }]";
     let mut plan = load(&lab, "c/a.toml", config).unwrap();
     assert_eq!(workload_names(&plan), ["a", "b", "other/a", "both"]);
     plan.keep_workloads(&["b*".into()]).unwrap();
@@ -96,7 +97,8 @@ fn errors_name_the_file_the_line_and_the_key() {
         ),
         (
             format!("{variant}set = {{ 'midtier.treshold' = 1 }}"),
-            "a.toml:6: variant[1].set.midtier.treshold: unknown option `midtier.treshold`; did you mean `midtier.threshold`?",
+            "a.toml:6: variant[1].set.midtier.treshold: unknown option `midtier.treshold`; \
+             did you mean `midtier.threshold`?",
         ),
         (
             format!("{variant}[variant.set]\nmidtier.threshold = true"),
@@ -131,7 +133,8 @@ fn errors_name_the_file_the_line_and_the_key() {
 
 #[test]
 fn an_optional_engine_that_is_missing_is_left_out() {
-    let config = "workloads = ['builtin:cloth']\nvariant = [{ name = 'a' }, { name = 'b', command = ['./absent'], optional = true }]";
+    let config = "workloads = ['builtin:cloth']\nvariant = [{ name = 'a' },
+        { name = 'b', command = ['./absent'], optional = true }]";
     assert_eq!(variant_names(&load(&Lab::new(), "a.toml", config).unwrap()), ["a"]);
 }
 

@@ -1,6 +1,8 @@
 //! The experiment harness, through its command line.
 
 mod config;
+mod conventions;
 mod report;
+mod running;
 mod simulated;
 mod support;

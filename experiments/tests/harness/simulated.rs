@@ -2,7 +2,7 @@
 
 use crate::support::Lab;
 use gearbox::config::{Host, Plan};
-use gearbox::samples::{Compilation, Deopt, FORMAT, Header, Part, Pass, Run, Samples, Stats};
+use gearbox::samples::{Compilation, Event, FORMAT, Header, Part, Pass, Run, Samples, Stats};
 
 /// An engine with four options, so that tests do not change with the real one's.
 pub fn load(lab: &Lab, name: &str, text: &str) -> Result<Plan, String> {
@@ -10,6 +10,7 @@ pub fn load(lab: &Lab, name: &str, text: &str) -> Result<Plan, String> {
     lab.write("engine", "");
     let host = Host {
         executable: lab.path("engine"),
+        tiers: gearbox::config::TIERS.into(),
         options: ["midtier.threshold", "optimizer.threshold", "optimizer.passes.inline", "optimizer.passes.gvn"]
             .map(String::from)
             .into(),
@@ -44,7 +45,7 @@ pub fn simulate(lab: &Lab, folder: &str, config: &str, edit: impl Fn(&mut Run)) 
             passes: vec![Pass { name: "build".into(), ns: 500_000, changes: 2 }],
             ..Compilation::default()
         };
-        let deopts = Some(tiers.iter().map(|_| Deopt { at_ns: Some(end_ns), ..Deopt::default() }).collect());
+        let deopts = Some(tiers.iter().map(|_| Event { at_ns: Some(end_ns), ..Event::default() }).collect());
         let mut run = Run {
             format: FORMAT,
             workload: job.workload.name.clone(),
