@@ -101,9 +101,11 @@ fn lines(summary: &Summary, sweep: &Sweep, mut figure: Figure) -> Figure {
     Figure { columns: 3, height: 260, ..figure }
 }
 
-/// The first option runs across; the others, in combination, run down.
+/// The option with the fewest values runs across, where there is least room; the others, in combination, run down.
 fn heat_maps(summary: &Summary, sweep: &Sweep, mut figure: Figure) -> Figure {
-    let (across, down) = sweep.options.split_at(1);
+    let mut options = sweep.options.to_vec();
+    options.sort_by_cached_key(|option| settings(summary, sweep, std::slice::from_ref(option)).0.len());
+    let (across, down) = options.split_at(1);
     let ((columns, xs), (rows, ys)) = (settings(summary, sweep, across), settings(summary, sweep, down));
     for measure in &MEASURES {
         let axes = (Axis::Names(across[0].clone(), columns.clone()), Axis::Names(down.join(", "), rows.clone()));
