@@ -161,7 +161,8 @@ impl Assembler {
     /// Encodes `code` with operands, each general register at the size given beside it.
     #[inline(always)]
     pub fn emit<const N: usize>(&mut self, code: Code, operands: [(Arg, Size); N]) {
-        let mut instruction = Instruction::with(code);
+        let mut instruction = Instruction::new();
+        instruction.set_code(code);
         for (index, (operand, size)) in (0..).zip(operands) {
             match operand {
                 Arg::Gpr(gpr) => instruction.set_op_register(index, gpr.sized(size)),
