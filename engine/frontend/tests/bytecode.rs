@@ -83,18 +83,19 @@ fn conditions_are_jumps_and_constants_are_folded() {
 }
 
 #[test]
-fn dense_cases_use_a_table() {
-    let script = "function f(a) { switch (a) { case 1: case 2: return 5; case 4: case 5: return 6 } }";
+fn close_cases_share_a_table() {
+    let script = "function f(a) { switch (a) { case 1: case 2: return 5; case 8232: case 4: case 5: return 6 } }";
     assert_snapshot!(functions(script), @r#"
     f:
-       0  Switch r0, from 1 [@2, @2, @6, @4, @4]
-       1  Jump @6
-       2  r1 = LoadInt value=5
-       3  Return r1
-       4  r1 = LoadInt value=6
-       5  Return r1
-       6  r1 = LoadOddball value=Undefined
-       7  Return r1
+       0  Switch r0, from 1 [@3, @3, @7, @5, @5]
+       1  JumpIfCompareInt when=true, r0, comparison=StrictEqual, rhs=8232, @5
+       2  Jump @7
+       3  r1 = LoadInt value=5
+       4  Return r1
+       5  r1 = LoadInt value=6
+       6  Return r1
+       7  r1 = LoadOddball value=Undefined
+       8  Return r1
     "#);
 }
 
@@ -223,6 +224,47 @@ fn resuming_passes_through_the_loop_header_and_saves_only_what_is_live() {
       31  r9 = Runtime function=RejectPromise, (r8, r5)
       32  Return r9
           catch @2..@26 at @29
+    "#);
+}
+
+#[test]
+fn a_constructor_evaluates_simple_fields_itself() {
+    let text = functions("class A { x = 1; y = this.x; constructor() {} }");
+    assert_snapshot!(text.split("<instance members>").next().unwrap(), @r#"
+    A:
+       0  r0 = LoadNewTarget
+       1  JumpIfTest when=false, r0, predicate=Undefined, @5
+       2  r1 = LoadConstant "Class constructor A cannot be invoked without 'new'"
+       3  r1 = Runtime function=NewTypeError, (r1)
+       4  Throw rethrow=false, r1
+       5  r0 = LoadInt value=1
+       6  DefineProperty this, r0, "x", site=p0
+       7  r0 = Move this
+       8  r0 = GetProperty r0, "x", site=p1
+       9  DefineProperty this, r0, "y", site=p2
+      10  r0 = LoadOddball value=Undefined
+      11  Return r0
+    "#);
+}
+
+#[test]
+fn a_swap_makes_no_array_unless_iteration_was_customized() {
+    let text = functions("function f(a, i, j) { [a[i], a[j]] = [a[j], a[i]] }");
+    let lines: Vec<_> = text.lines().collect();
+    assert_snapshot!([&lines[..6], &lines[lines.len() - 7..]].concat().join("\n"), @r#"
+    f:
+       0  r3 = GetElement r0, r2, site=e0
+       1  r4 = GetElement r0, r1, site=e1
+       2  r5 = LoadConstant []
+       3  JumpIfTest when=true, r5, predicate=PlainArray, @77
+       4  r6 = NewArray (r3, r4), site=a0
+      75  r12 = Runtime function=CloseIteratorQuietly, (r7)
+      76  Throw rethrow=true, r11
+      77  SetElement strict=false, r0, r1, r3, site=e6
+      78  SetElement strict=false, r0, r2, r4, site=e7
+      79  r3 = LoadOddball value=Undefined
+      80  Return r3
+          catch @24..@63 at @72
     "#);
 }
 

@@ -16,12 +16,32 @@ pub(crate) fn install(vm: &mut Vm) {
         vm,
         &[(RuntimeFn::GetAsyncIterator, get_async_iterator), (RuntimeFn::CloseIteratorQuietly, close_iterator)],
     );
-    let symbol = vm.symbols.async_iterator;
-    vm.define(vm.proto(Proto::AsyncIterator)).method(symbol, 0, |_, args| Ok(args.this()));
+    let symbols = vm.symbols;
+    vm.define(vm.proto(Proto::AsyncIterator)).method(symbols.async_iterator, 0, |_, args| Ok(args.this())).method(
+        symbols.async_dispose,
+        0,
+        dispose,
+    );
     vm.define(vm.proto(Proto::AsyncFromSyncIterator))
         .method("next", 1, |vm, args| forward(vm, args, Resume::Next))
         .method("return", 1, |vm, args| forward(vm, args, Resume::Return))
         .method("throw", 1, |vm, args| forward(vm, args, Resume::Throw));
+}
+
+fn dispose(vm: &mut Vm, args: Args) -> JsResult {
+    let promise = promise::new_promise(vm);
+    let closing = vm.get_method(args.this(), vm.names.return_).and_then(|method| {
+        let result = method.map(|method| vm.call(method, args.this(), &[])).transpose()?;
+        result.map(|result| promise::promised(vm, result)).transpose()
+    });
+    match closing {
+        Ok(Some(closing)) => {
+            let discard = anonymous(vm, 1, |_, _| Ok(Value::UNDEFINED), &[]);
+            promise::then(vm, closing, [discard, Value::UNDEFINED], Some(Capability::Direct(promise)));
+        }
+        finished => promise::settle_with(vm, promise, finished.map(|_| Value::UNDEFINED)),
+    }
+    Ok(promise.into())
 }
 
 struct FromSync(Iter);

@@ -129,24 +129,24 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// The body of the function that gives an instance, or the class, its fields.
-    pub(super) fn class_initializers(&mut self, class: &Class<'a>, is_static: bool) {
+    /// Gives an instance, or the class, its fields.
+    pub(super) fn class_initializers(&mut self, object: Reg, class: &Class<'a>, is_static: bool) {
         if !is_static {
-            self.scoped(|e| e.add_brand(Reg::THIS, e.analysis[ClassId::from(&class.node_id)].scope, false));
+            self.scoped(|e| e.add_brand(object, e.analysis[ClassId::from(&class.node_id)].scope, false));
         }
         for element in &class.body.body {
             self.scoped(|e| match element {
-                ClassElement::PropertyDefinition(field) if field.r#static == is_static => e.field(field),
+                ClassElement::PropertyDefinition(field) if field.r#static == is_static => e.field(object, field),
                 ClassElement::StaticBlock(block) if is_static => {
                     let closure = e.closure(e.anywhere(), (&block.node_id).into(), Naming::Name("<static block>"), "");
-                    e.call_with(e.anywhere(), closure, Some(Reg::THIS), &[]);
+                    e.call_with(e.anywhere(), closure, Some(object), &[]);
                 }
                 _ => {}
             });
         }
     }
 
-    fn field(&mut self, field: &PropertyDefinition<'a>) {
+    fn field(&mut self, object: Reg, field: &PropertyDefinition<'a>) {
         let (key, naming) = match &field.key {
             PropertyKey::PrivateIdentifier(identifier) => {
                 let variable = (&identifier.node_id).into();
@@ -163,11 +163,17 @@ impl<'a> Emitter<'a> {
             None => self.oddball(Oddball::Undefined),
         };
         self.at(field.span.start);
-        self.define(Reg::THIS, key, value);
+        self.define(object, key, value);
     }
 
     /// Gives a new object the fields of the class whose constructor this is in.
     pub(super) fn initialize_instance(&mut self, object: Reg) {
+        if let Some(Code::Initializer { class, .. }) = self.inlinable_fields.take() {
+            self.initialized_object = Some(object);
+            self.class_initializers(object, class, false);
+            self.initialized_object = None;
+            return;
+        }
         let (class, _) = self.info.receiver.home.expect("a constructor has a home object");
         if let Some(initializer) = self.analysis.find(class, Name::FIELDS) {
             self.scoped(|e| {

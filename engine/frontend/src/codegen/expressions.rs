@@ -117,6 +117,7 @@ impl<'a> Emitter<'a> {
         let out = self.anywhere();
         descend(|| match expression {
             Expression::UpdateExpression(update) => _ = self.update(out, update, false),
+            Expression::AssignmentExpression(assignment) if self.assign_in_parallel(assignment) => {}
             Expression::ParenthesizedExpression(inner) => self.effect(&inner.expression),
             Expression::UnaryExpression(unary)
                 if matches!(unary.operator, UnaryOperator::Void | UnaryOperator::LogicalNot) =>

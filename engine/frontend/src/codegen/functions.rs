@@ -331,7 +331,7 @@ impl<'a> Emitter<'a> {
                 self.return_value(value);
             }
             Code::Statements(statements) => self.statements(statements),
-            Code::Initializer { class, is_static } => self.class_initializers(class, is_static),
+            Code::Initializer { class, is_static } => self.class_initializers(Reg::THIS, class, is_static),
             Code::Program(_) | Code::DefaultConstructor => {}
         }
         self.dispose_resources(0);

@@ -52,10 +52,15 @@ impl<'a> Emitter<'a> {
             self.runtime(self.at_register(iterator), RuntimeFn::GetAsyncIterator, &[iterable]);
         } else {
             let symbol = Key::Named(self.asm.constant(Constant::Symbol("iterator")));
+            let (refused, accepted) = (self.label(), self.label());
+            self.jump_if_test(iterable, Predicate::Nullish, true, refused);
             let method = self.get(self.at_register(cursor), iterable, symbol);
-            let quoted =
-                if origin.size() <= MAX_QUOTED { origin.source_text(&self.unit.source().text) } else { "The value" };
-            self.require(method, Predicate::Callable, true, &format!("{quoted} is not iterable"));
+            self.jump_if_test(method, Predicate::Callable, true, accepted);
+            self.bind(refused);
+            let is_quotable = (1..=MAX_QUOTED).contains(&origin.size());
+            let quoted = if is_quotable { origin.source_text(&self.unit.source().text) } else { "The value" };
+            self.throw_type_error(&format!("{quoted} is not iterable"));
+            self.bind(accepted);
             self.call_with(self.at_register(iterator), method, Some(iterable), &[]);
             self.require(iterator, Predicate::Object, true, "Result of the Symbol.iterator method is not an object");
         }

@@ -35,7 +35,7 @@ use gearbox_bytecode::{
 };
 use rustc_hash::FxHashSet;
 
-use crate::scopes::{Analysis, FnId, FunctionInfo, ScopeId, ScopeKind, VarId};
+use crate::scopes::{Analysis, Code, FnId, FunctionInfo, ScopeId, ScopeKind, VarId};
 use crate::unit::Unit;
 use assembler::{Assembler, Label};
 use control::Control;
@@ -95,6 +95,10 @@ struct Emitter<'a> {
     /// Where the innermost optional chain goes on finding `undefined` or `null`.
     chain_exit: Label,
     coroutine: Option<Coroutine>,
+    /// In a constructor, fields that it can evaluate in place of a call. It does so at most once.
+    inlinable_fields: Option<Code<'a>>,
+    /// What `this` means while it does.
+    initialized_object: Option<Reg>,
     this_properties: FxHashSet<ConstantId>,
     /// Whether a local may be read before it is written.
     has_vars: bool,
@@ -106,6 +110,7 @@ impl<'a> Emitter<'a> {
         let analysis = unit.analysis();
         let info = &analysis[id];
         let scope = &analysis[info.scope];
+        let simple_class = info.class.map(|class| &analysis[class]).filter(|class| class.has_simple_fields);
         let mut asm = Assembler::default();
         asm.position = info.span.start;
         Emitter {
@@ -127,6 +132,8 @@ impl<'a> Emitter<'a> {
             completion: None,
             chain_exit: Label::default(),
             coroutine: None,
+            inlinable_fields: simple_class.and_then(|class| Some(analysis[class.instance_initializer?].code)),
+            initialized_object: None,
             this_properties: FxHashSet::default(),
             has_vars: false,
             fault: None,

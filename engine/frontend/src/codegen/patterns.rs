@@ -1,9 +1,9 @@
 //! Destructuring. The tree has one set of nodes for declarations and another for assignments; both become a `Target`.
 
-use gearbox_bytecode::{Instruction as I, Oddball, Predicate, Reg, RuntimeFn};
+use gearbox_bytecode::{Constant, Instruction as I, Oddball, Predicate, Reg, RuntimeFn};
 use oxc_ast::ast::{
-    AssignmentTarget, AssignmentTargetMaybeDefault, AssignmentTargetProperty, BindingPattern, Expression,
-    MemberExpression, PropertyKey,
+    ArrayExpressionElement, AssignmentExpression, AssignmentTarget, AssignmentTargetMaybeDefault,
+    AssignmentTargetProperty, BindingPattern, Expression, MemberExpression, PropertyKey,
 };
 use oxc_span::{GetSpan, Span};
 
@@ -14,6 +14,9 @@ use super::{Emitter, Out};
 use crate::nesting::descend;
 use crate::scopes::RefId;
 use crate::syntax::key_name;
+
+/// The longest pattern that is compiled twice. That bounds how such patterns can nest, and how many elements they have.
+const MAX_DUPLICATED_SOURCE: u32 = 100;
 
 pub(super) enum Target<'t, 'a> {
     Name(RefId),
@@ -146,7 +149,7 @@ impl<'a> Emitter<'a> {
         };
         match place {
             Some(place) => self.store(place, value),
-            None => self.bind_target(&element.target, value, element.span),
+            None => self.bind_target(&element.target, value, Span::empty(element.span.start)),
         }
         self.release(mark);
     }
@@ -169,6 +172,43 @@ impl<'a> Emitter<'a> {
                 _ => e.target_place(target, origin.end).into_iter().for_each(|place| e.store(place, value)),
             });
         });
+    }
+
+    /// Compiles `[a, b] = [b, a]`, for its effect, so that the array is made only if iterating over it could be seen.
+    /// Does nothing and returns false for an assignment of any other form.
+    pub(super) fn assign_in_parallel(&mut self, assignment: &AssignmentExpression<'a>) -> bool {
+        let (AssignmentTarget::ArrayAssignmentTarget(pattern), Expression::ArrayExpression(array)) =
+            (&assignment.left, &assignment.right)
+        else {
+            return false;
+        };
+        let targets: Option<Vec<_>> =
+            pattern.elements.iter().map(|element| element.as_ref()?.as_simple_assignment_target()).collect();
+        let sources: Option<Vec<_>> = array.elements.iter().map(ArrayExpressionElement::as_expression).collect();
+        let (Some(targets), Some(sources), None) = (targets, sources, &pattern.rest) else { return false };
+        if targets.len() != sources.len() || pattern.span.size() > MAX_DUPLICATED_SOURCE {
+            return false;
+        }
+        let kept = |source: &&Expression<'a>| {
+            let value = self.value(source);
+            self.protect(value, assignment.span)
+        };
+        let values: Vec<_> = sources.iter().map(kept).collect();
+        let any_array = self.constant(Constant::Array([].into()));
+        self.either(
+            |target| I::JumpIfTest { when: true, value: any_array, predicate: Predicate::PlainArray, target },
+            |e| {
+                let made = e.new_array(e.anywhere(), &values);
+                e.bind_target(&Target::assigned(&assignment.left), made, array.span);
+            },
+            |e| {
+                for (target, &value) in targets.into_iter().zip(&values) {
+                    let place = e.place(target, target.span().end);
+                    e.store(place, value);
+                }
+            },
+        );
+        true
     }
 
     fn bind_object(

@@ -1,6 +1,6 @@
 //! Statements, other than loops and `try`.
 
-use gearbox_bytecode::{Comparison, FunctionKind, Instruction as I, Oddball, RuntimeFn};
+use gearbox_bytecode::{Comparison, FunctionKind, Instruction as I, Oddball, Reg, RuntimeFn};
 use oxc_ast::ast::{
     BindingPattern, BlockStatement, Declaration, Expression, IfStatement, ReturnStatement, Statement, SwitchStatement,
     VariableDeclaration, VariableDeclarator, WithStatement,
@@ -18,8 +18,8 @@ use crate::scopes::{Access, FnId, RefId, ScopeId};
 
 /// With fewer cases, comparing is as quick as a jump table.
 const MIN_TABLE_CASES: usize = 4;
-/// A jump table may have this many entries for each case.
-const MAX_TABLE_SPREAD: usize = 8;
+/// Cases that are further apart do not share a jump table.
+const MAX_TABLE_GAP: u32 = 32;
 
 impl<'a> Emitter<'a> {
     pub(super) fn statements(&mut self, statements: &[Statement<'a>]) {
@@ -212,12 +212,7 @@ impl<'a> Emitter<'a> {
                 let cases = || statement.cases.iter().zip(labels.iter().copied());
                 let default = cases().find(|(case, _)| case.test.is_none()).map_or(end, |(_, label)| label);
                 let tests: Vec<_> = cases().filter_map(|(case, label)| Some((case.test.as_ref()?, label))).collect();
-                match e.jump_table(&tests, default) {
-                    Some((first, targets)) => e.asm.switch(value, first, targets),
-                    None => tests.iter().for_each(|&(test, label)| {
-                        e.compare_and_jump((value, Comparison::StrictEqual, test), true, label);
-                    }),
-                }
+                e.dispatch_cases(value, &tests, default);
                 e.jump(default);
                 for (case, label) in cases() {
                     e.bind(label);
@@ -227,17 +222,30 @@ impl<'a> Emitter<'a> {
         });
     }
 
-    /// The lowest case and the targets from there on, if the cases are integers that lie close together.
-    fn jump_table(&self, tests: &[(&Expression<'a>, Label)], default: Label) -> Option<(i32, Vec<Label>)> {
-        let cases: Vec<_> =
-            tests.iter().map(|&(test, label)| Some((self.known_int(test)?, label))).collect::<Option<_>>()?;
-        let (first, last) = (cases.iter().min()?.0, cases.iter().max()?.0);
-        let length = last.abs_diff(first) as usize + 1;
-        if cases.len() < MIN_TABLE_CASES || length > cases.len() * MAX_TABLE_SPREAD {
-            return None;
+    /// Jumps to the first case that matches. Integers that lie close together share a jump table.
+    fn dispatch_cases(&mut self, value: Reg, tests: &[(&Expression<'a>, Label)], default: Label) {
+        let integers = tests.iter().map(|&(test, label)| Some((self.known_int(test)?, label)));
+        let Some(mut cases) = integers.collect::<Option<Vec<_>>>() else {
+            for &(test, label) in tests {
+                self.compare_and_jump((value, Comparison::StrictEqual, test), true, label);
+            }
+            return;
+        };
+        cases.sort_by_key(|&(case, _)| case);
+        cases.dedup_by_key(|&mut (case, _)| case);
+        let mut clusters: Vec<_> = cases.chunk_by(|low, high| high.0.abs_diff(low.0) <= MAX_TABLE_GAP).collect();
+        clusters.sort_by_key(|cluster| std::cmp::Reverse(cluster.len()));
+        for cluster in clusters {
+            if cluster.len() < MIN_TABLE_CASES {
+                cluster.iter().for_each(|&(case, label)| self.jump_if_int(value, case, true, label));
+                continue;
+            }
+            let (first, mut targets) = (cluster[0].0, Vec::new());
+            for &(case, label) in cluster {
+                targets.resize(case.abs_diff(first) as usize, default);
+                targets.push(label);
+            }
+            self.asm.switch(value, first, targets);
         }
-        let mut targets = vec![default; length];
-        cases.into_iter().rev().for_each(|(value, label)| targets[value.abs_diff(first) as usize] = label);
-        Some((first, targets))
     }
 }

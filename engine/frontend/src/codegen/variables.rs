@@ -209,6 +209,9 @@ impl<'a> Emitter<'a> {
     }
 
     pub(super) fn this(&mut self, out: Out) -> Reg {
+        if let Some(object) = self.initialized_object {
+            return self.produce(out, |dst| I::Move { dst, src: object });
+        }
         let this = self.this_variable();
         self.read_checked(out, this, self.analysis[this].needs_hole)
     }

@@ -80,8 +80,12 @@ impl<'a> Builder<'a> {
             let definition = Definition::implicit(code, class.span, completion(class), home(scope, is_static));
             needs_initializer[usize::from(is_static)].then(|| self.function(definition))
         });
-        if needs_initializer[0] {
+        if let Some(initializer) = self.out[id].instance_initializer {
             self.add_captured(Name::FIELDS, VarKind::Hidden);
+            let own = self.out[initializer].scope;
+            let has_inner = self.out.scopes.get(own.0 as usize + 1).is_some_and(|next| next.parent == Some(own));
+            // A direct `eval` counts as a use of `new.target`.
+            self.out[id].has_simple_fields = !has_inner && self.out.find(own, Name::NEW_TARGET).is_none();
         }
         self.constructor(class, id, constructor);
     }
@@ -104,6 +108,9 @@ impl<'a> Builder<'a> {
 
     fn method(&mut self, class: &Class, method: &'a MethodDefinition<'a>) {
         method.key.as_expression().inspect(|key| self.visit_expression(key));
+        if method.kind.is_get() {
+            self.check_getter(&method.value.params);
+        }
         let mut span = method.span;
         if method.r#static {
             span.start = self.skip_space(span.start + "static".len() as u32);

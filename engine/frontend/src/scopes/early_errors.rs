@@ -125,6 +125,12 @@ impl<'a> Builder<'a> {
         }
     }
 
+    pub fn check_getter(&mut self, parameters: &FormalParameters) {
+        if parameters.rest.is_some() {
+            self.fail(parameters.span.start, "A getter must not have any parameters");
+        }
+    }
+
     pub fn check_delete(&mut self, delete: &UnaryExpression) {
         let member = match delete.argument.without_parentheses() {
             Expression::Identifier(_) if self.strict() => {

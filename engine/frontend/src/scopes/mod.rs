@@ -408,6 +408,8 @@ pub(crate) struct ClassInfo {
     pub instance_initializer: Option<FnId>,
     pub static_initializer: Option<FnId>,
     pub instance_fields: u32,
+    /// Whether the fields' values need no scope of their own, so that the constructor can evaluate them itself.
+    pub has_simple_fields: bool,
 }
 
 /// A place where `eval` may be called directly.

@@ -211,6 +211,9 @@ impl<'a> VisitJs<'a> for Builder<'a> {
         self.visit_property_key(&property.key);
         match &property.value {
             Expression::FunctionExpression(function) if is_method(property) => {
+                if property.kind == PropertyKind::Get {
+                    self.check_getter(&function.params);
+                }
                 let definition = Definition::of(self.alloc(&**function), Some((self.scope, Name::HOME)));
                 function.node_id.set(self.function(Definition { span: property.span, ..definition }).into());
             }
