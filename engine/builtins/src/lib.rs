@@ -4,7 +4,7 @@
 
 mod binary;
 mod collections;
-pub mod fundamental;
+mod fundamental;
 pub mod shell;
 mod text;
 

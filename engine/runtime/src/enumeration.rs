@@ -15,9 +15,10 @@ pub fn for_each_enumerable(
     wanted: impl Fn(Key) -> bool,
     mut visit: impl FnMut(&mut Vm, Key, Value) -> JsResult<()>,
 ) -> JsResult<()> {
-    let read = |vm: &mut Vm, key| {
-        let is_enumerable = object.get_own_property(vm, key)?.is_some_and(|own| own.is_enumerable());
-        is_enumerable.then(|| object.get(vm, key)).transpose()
+    let read = |vm: &mut Vm, key| match object.get_own_property(vm, key)?.filter(|own| own.is_enumerable()) {
+        Some(own) if object.class().exotic.is_none() => own.read(vm, object.into()).map(Some),
+        Some(_) => object.get(vm, key).map(Some),
+        None => Ok(None),
     };
     // Symbols come last, which is not the order of a shape's fields. A function may not have its fields yet.
     let listed = listing_shape(object).filter(|_| !object.is_callable()).map(|shape| (shape, shape.fields()));

@@ -23,7 +23,7 @@ pub fn install(vm: &mut Vm) {
         .intrinsic("imul", 2, imul, Intrinsic::MathImul)
         .intrinsic("max", 2, |vm, args| extreme(vm, args, 1.0), Intrinsic::MathMax)
         .intrinsic("min", 2, |vm, args| extreme(vm, args, -1.0), Intrinsic::MathMin)
-        .intrinsic("pow", 2, |vm, args| binary(vm, args, |x, y| number::pow(x, y)), Intrinsic::MathPow)
+        .intrinsic("pow", 2, |vm, args| binary(vm, args, number::pow), Intrinsic::MathPow)
         .method("random", 0, |vm, _| Ok(Value::double(vm.state::<Random>().next())))
         .intrinsic("round", 1, |vm, args| to_whole(vm, args, number::round), Intrinsic::MathRound)
         .method("sign", 1, |vm, args| unary(vm, args, |x| if x == 0.0 { x } else { x.signum() }))

@@ -19,13 +19,12 @@ mod proxy;
 mod reflect;
 mod uri;
 
-pub use descriptor::{from_descriptor, to_descriptor};
 pub use function::throw_type_error;
 use gearbox_vm::{Args, JsResult, Object, Proto, Value, Vm};
-pub use object::{enumerable_names, keys as object_keys};
+pub use object::enumerable_names;
 pub use object_prototype::object_to_string;
 pub use primitives::describe_symbol;
-pub use proxy::{Proxy, is_array};
+pub use proxy::is_array;
 
 pub(crate) fn install(vm: &mut Vm) {
     object::install(vm);

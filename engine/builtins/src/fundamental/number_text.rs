@@ -1,7 +1,8 @@
 //! Writes finite, non-negative numbers in the formats of `Number.prototype`.
 
 use num_bigint::BigUint;
-use num_traits::FromPrimitive;
+use num_traits::{FromPrimitive, ToPrimitive};
+use smallvec::SmallVec;
 
 /// No number has more significant decimal digits than this.
 const EXACT_DIGITS: usize = 767;
@@ -117,8 +118,16 @@ pub fn in_radix(number: f64, radix: u32) -> String {
             break;
         }
     }
-    let mut text = BigUint::from_f64(whole).unwrap_or_default().to_str_radix(radix);
+    let mut text = whole_in_radix(whole, radix);
     text.extend((!fraction.is_empty()).then_some('.'));
     text.extend(fraction.into_iter().filter_map(|digit| char::from_digit(digit, radix)));
     text
+}
+
+fn whole_in_radix(whole: f64, radix: u32) -> String {
+    let Some(small) = whole.to_u64() else { return BigUint::from_f64(whole).unwrap_or_default().to_str_radix(radix) };
+    let base = u64::from(radix);
+    let rests = std::iter::successors(Some(small), |&rest| (rest >= base).then(|| rest / base));
+    let digits: SmallVec<[u8; 64]> = rests.map(|rest| (rest % base) as u8).collect();
+    digits.iter().rev().filter_map(|&digit| char::from_digit(digit.into(), radix)).collect()
 }

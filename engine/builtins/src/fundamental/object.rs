@@ -148,8 +148,7 @@ fn key_array(vm: &mut Vm, keys: &[Key]) -> Array {
     vm.new_array(&names)
 }
 
-/// `Object.keys`
-pub fn keys(vm: &mut Vm, object: Object) -> JsResult<Array> {
+fn keys(vm: &mut Vm, object: Object) -> JsResult<Array> {
     if let Some(names) = listing_shape(object).and_then(|shape| shape.enumerable_keys(vm).object().dense()) {
         return Ok(vm.new_array_of_kind(names.kind, names));
     }

@@ -1,7 +1,7 @@
 //! `Proxy`. Each internal method calls its trap, and then checks the answer against what the target has promised.
 
 use gearbox_vm::{
-    Args, Descriptor, Exotic, HostData, IntoKey, JsResult, Key, List, Object, Property, Throw, Value, Vm, trace_fields,
+    Args, Descriptor, Exotic, HostData, IntoKey, JsResult, Key, List, Object, Property, Value, Vm, trace_fields,
 };
 use rustc_hash::FxHashSet;
 
@@ -10,7 +10,7 @@ use super::object::{from_prototype, to_prototype};
 use super::require_new;
 
 /// The target and the handler, until the proxy is revoked.
-pub struct Proxy(pub Option<(Object, Object)>);
+struct Proxy(Option<(Object, Object)>);
 
 trace_fields!(Proxy { 0 });
 
@@ -51,19 +51,20 @@ fn revoke(vm: &mut Vm, args: Args) -> JsResult {
     Ok(Value::UNDEFINED)
 }
 
-fn revoked(vm: &mut Vm, operation: &str) -> Throw {
-    vm.type_error(format!("Cannot perform '{operation}' on a proxy that has been revoked"))
+#[inline]
+fn target_and_handler(vm: &mut Vm, proxy: Object, operation: &str) -> JsResult<(Object, Object)> {
+    let parts = proxy.downcast::<Proxy>().and_then(|proxy| proxy.0);
+    parts.ok_or_else(|| vm.type_error(format!("Cannot perform '{operation}' on a proxy that has been revoked")))
 }
 
 /// `Array.isArray`, which sees through proxies.
 #[inline]
 pub fn is_array(vm: &mut Vm, value: Value) -> JsResult<bool> {
     let Some(mut object) = value.as_object() else { return Ok(false) };
-    while object.as_array().is_none() {
-        let Some(proxy) = object.downcast::<Proxy>() else { return Ok(false) };
-        (object, _) = proxy.0.ok_or_else(|| revoked(vm, "IsArray"))?;
+    while object.downcast::<Proxy>().is_some() {
+        (object, _) = target_and_handler(vm, object, "IsArray")?;
     }
-    Ok(true)
+    Ok(object.as_array().is_some())
 }
 
 /// One operation on a proxy.
@@ -78,7 +79,7 @@ struct Trap {
 impl Trap {
     #[inline]
     fn find(vm: &mut Vm, proxy: Object, name: &'static str) -> JsResult<Trap> {
-        let (target, handler) = proxy.downcast::<Proxy>().and_then(|proxy| proxy.0).ok_or_else(|| revoked(vm, name))?;
+        let (target, handler) = target_and_handler(vm, proxy, name)?;
         let key = match name {
             "get" => vm.names.get,
             "set" => vm.names.set,
@@ -291,6 +292,10 @@ impl Exotic for Traps {
         missing.map(|key| trap.ensure_for(vm, key, false, "left out a key that the target cannot lose")).transpose()?;
         trap.ensure(vm, extensible || unmatched.is_empty(), "listed keys that the non-extensible target lacks")?;
         Ok(keys)
+    }
+
+    fn proxy_target(&self, vm: &mut Vm, proxy: Object) -> JsResult<Option<Object>> {
+        target_and_handler(vm, proxy, "construct").map(|(target, _)| Some(target))
     }
 
     fn call(&self, vm: &mut Vm, args: Args) -> JsResult {

@@ -89,6 +89,11 @@ pub trait Exotic: Sync {
         Ok(object.ordinary_own_keys(vm))
     }
 
+    /// The object that a proxy stands for, or a TypeError if it has been revoked.
+    fn proxy_target(&self, _vm: &mut Vm, _object: Object) -> JsResult<Option<Object>> {
+        Ok(None)
+    }
+
     /// A call or, if `args` has a `new.target`, a construction. Reached only after [`Instance::make_callable`].
     fn call(&self, vm: &mut Vm, _args: Args) -> JsResult {
         Err(vm.type_error("The object is not a function"))

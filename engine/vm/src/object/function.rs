@@ -242,6 +242,18 @@ impl Vm {
     /// The prototype for an object that a builtin constructor makes: `new.target.prototype`, or else `fallback`.
     pub fn prototype_for(&mut self, new_target: Option<Object>, fallback: Proto) -> JsResult<Object> {
         let wanted = new_target.map(|target| target.get(self, self.names.prototype)).transpose()?;
-        Ok(wanted.and_then(Value::as_object).unwrap_or(self.proto(fallback)))
+        if let Some(prototype) = wanted.and_then(Value::as_object) {
+            return Ok(prototype);
+        }
+        // The fallback belongs to the function behind all proxies and bindings, which a revoked proxy no longer has.
+        let mut next = new_target;
+        while let Some(function) = next {
+            let bound = Value::from(function).as_native().filter(|f| f.intrinsic == Some(Intrinsic::BoundFunction));
+            next = match function.class().exotic {
+                Some(exotic) => exotic.proxy_target(self, function)?,
+                None => bound.and_then(|bound| bound.captures()[0].as_object()),
+            };
+        }
+        Ok(self.proto(fallback))
     }
 }

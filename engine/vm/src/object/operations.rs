@@ -114,6 +114,9 @@ impl Object {
             self.reshape(vm, shape.prototype, |field| {
                 if field.key.is_private() { field.attributes } else { field.attributes - lost }
             });
+            if !self.may_have_elements() && self.as_array().is_none() {
+                return Ok(true);
+            }
         }
         for &key in self.own_keys(vm)?.iter() {
             let mut descriptor = Descriptor { configurable: Some(false), ..Descriptor::default() };
