@@ -1,6 +1,6 @@
 //! The methods that arrays and typed arrays share.
 
-use gearbox_vm::{Args, Dense, JsResult, Object, StringBuilder, Units, Value, Vm, trace_fields};
+use gearbox_vm::{Args, Dense, JsResult, Key, Object, StringBuilder, Units, Value, Vm, trace_fields};
 
 /// How a family of methods reads its receiver.
 pub trait Sequence {
@@ -42,7 +42,9 @@ pub fn get(vm: &mut Vm, object: Object, index: u64) -> JsResult {
 /// `object[index]`, unless that is a hole.
 #[inline]
 pub fn element(vm: &mut Vm, object: Object, index: u64) -> JsResult<Option<Value>> {
-    match (object.dense().map(|dense| dense.get(index as usize)), object.as_typed_array()) {
+    // Past the last array index, a key is a name like any other.
+    let dense = object.dense().filter(|_| index <= Key::MAX_INDEX.into());
+    match (dense.map(|dense| dense.get(index as usize)), object.as_typed_array()) {
         (Some(found), _) if found.is_some() || vm.holes_are_undefined() => Ok(found),
         (_, Some(array)) => Ok(array.get(vm, index as usize)),
         _ => object.has(vm, index)?.then(|| object.get(vm, index)).transpose(),
@@ -94,8 +96,7 @@ fn search(
             None => indices.find(|&index| at(index) == Some(wanted)),
         });
     }
-    if let Some(array) = object.as_typed_array().filter(|array| !array.kind().is_bigint() && length <= i32::MAX as u64)
-    {
+    if let Some(array) = object.as_typed_array().filter(|array| !array.kind().is_bigint()) {
         let (kind, Some(number)) = (array.kind(), wanted.as_number()) else { return Ok(None) };
         let at = |index: u64| kind.number_from_raw(array.raw(index as usize)?).as_number();
         return Ok(indices.find(|&index| at(index) == Some(number)));

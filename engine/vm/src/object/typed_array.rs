@@ -15,9 +15,12 @@ pub struct ArrayBuffer {
     pub byte_length: usize,
     pub max_byte_length: Option<usize>,
     pub is_shared: bool,
+    /// Most buffers have one view. Any others are among the heap's watched cells, which do not keep them alive.
+    first_view: Option<TypedArray>,
+    has_more_views: bool,
 }
 
-trace_fields!(ArrayBuffer { storage });
+trace_fields!(ArrayBuffer { storage, first_view });
 
 impl HostData for ArrayBuffer {
     const NAME: &'static str = "ArrayBuffer";
@@ -54,7 +57,9 @@ impl Instance<ArrayBuffer> {
     /// Views cache their length so that an access needs one bounds check.
     fn update_views(self, vm: &mut Vm) {
         vm.break_protector(|protectors| &mut protectors.buffers_are_stable);
-        let views = vm.watched_cells().iter().filter(|cell| cell.kind == CellKind::TypedArray);
+        self.first_view.into_iter().for_each(TypedArray::update_length);
+        let candidates = if self.has_more_views { vm.watched_cells() } else { &[] };
+        let views = candidates.iter().filter(|cell| cell.kind == CellKind::TypedArray);
         views
             .map(|cell| cell.cast::<JsTypedArray>())
             .filter(|view| view.buffer == self)
@@ -337,7 +342,9 @@ impl Vm {
         }
         let storage = Some(self.new_zeroed_buffer(reserved as usize));
         let (byte_length, max_byte_length) = (byte_length as usize, max_byte_length.map(|max| max as usize));
-        Ok(self.new_instance(Some(prototype), ArrayBuffer { storage, byte_length, max_byte_length, is_shared }))
+        let buffer =
+            ArrayBuffer { storage, byte_length, max_byte_length, is_shared, first_view: None, has_more_views: false };
+        Ok(self.new_instance(Some(prototype), buffer))
     }
 
     /// A view of `buffer`. `byte_offset` must be a multiple of the element's size, and both it and the length in bounds.
@@ -356,7 +363,11 @@ impl Vm {
         let array =
             self.allocate(JsTypedArray { object, length: Value::int(0), data, buffer, byte_offset, fixed_length });
         array.update_length();
-        self.watch_death(array.header());
+        let buffer = buffer.write(self);
+        if *buffer.first_view.get_or_insert(array) != array {
+            buffer.has_more_views = true;
+            self.watch_death(array.header());
+        }
         array
     }
 }

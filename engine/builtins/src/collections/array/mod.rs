@@ -104,6 +104,9 @@ pub fn install(vm: &mut Vm) {
     let library = Library::new(vm, "array.js", include_str!("array.js"), &helpers);
     library.define(vm, "Array", constructor.object());
     library.define(vm, "array", prototype);
+    // A builtin is an ordinary function, even if it is written as an async one.
+    let from_async = library.get("Array$fromAsync").as_object().expect("it is a function");
+    from_async.ordinary_set_prototype_of(vm, Some(vm.proto(Proto::Function)));
 }
 
 /// `this`, if it is an array whose storage may be worked on directly.
