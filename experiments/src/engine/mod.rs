@@ -33,6 +33,8 @@ pub fn tier_names() -> Vec<&'static str> {
 pub fn default_options() -> Options {
     let mut options = Options::default();
     all_tiers().iter().for_each(|tier| options.declare_tier(&**tier));
+    #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+    gearbox_regexp::declare_options(&mut options);
     options
 }
 
@@ -79,6 +81,8 @@ impl Setup {
         engine.enter(|vm| {
             gearbox_runtime::install(vm);
             gearbox_builtins::install(vm);
+            #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+            gearbox_regexp::install(vm);
         });
         Ok(engine)
     }

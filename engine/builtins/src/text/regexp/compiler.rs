@@ -4,7 +4,7 @@ use gearbox_vm::{Units, Vm};
 
 use super::{Flags, Shared};
 
-/// In a list of offsets, both ends of a group that took no part in the match.
+/// In a list of offsets, one or both ends of a group that took no part in the match.
 pub const UNMATCHED: u32 = u32::MAX;
 
 /// Turns hot patterns into something faster than the interpreter.

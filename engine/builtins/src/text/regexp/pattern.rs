@@ -255,7 +255,7 @@ impl Match<'_> {
     #[inline]
     pub fn span(&self, group: usize) -> Option<Range<usize>> {
         let &[start, end] = self.offsets.get(2 * group..)?.first_chunk()?;
-        (start != UNMATCHED).then_some(start as usize..end as usize)
+        (start != UNMATCHED && end != UNMATCHED).then_some(start as usize..end as usize)
     }
 
     /// Where a global search goes on after this match.
