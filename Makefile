@@ -6,7 +6,7 @@ PROFILE = release
 EXPERIMENT = cargo run --release --quiet -p gearbox -- experiment
 OCTANE = benchmark-octane@1.0.1
 
-.PHONY: build run octane test test-tools test262
+.PHONY: build run octane test test-tools test262 octane-check libraries
 
 build:
 	cargo build --release
@@ -34,3 +34,21 @@ test-tools:
 test262:
 	$(if $(TEST262),,$(error Set TEST262 to a checkout of https://github.com/tc39/test262))
 	cargo run --profile $(PROFILE) --quiet -p gearbox --example test262 -- "$(TEST262)" $(ONLY) $(ARGS)
+
+# Runs a suite of outside programs for their results, with arguments such as ARGS="--only zlib --tiers baseline".
+SUITE = cargo build --profile $(PROFILE) -p gearbox --bins --example suites && $(BUILT)/examples/suites
+BUILT = $(or $(CARGO_TARGET_DIR),target)/$(PROFILE:dev=debug)
+DRIVERS = experiments/examples/suites/libraries
+
+octane-check: .suites/octane
+	$(SUITE) octane $(BUILT)/gearbox $(ARGS)
+
+libraries: .suites/libraries/installed
+	cp $(DRIVERS)/*.cjs .suites/libraries
+	$(SUITE) libraries $(BUILT)/gearbox $(ARGS)
+
+.suites/libraries/installed: $(DRIVERS)/package.json
+	mkdir -p $(@D)
+	cp $< $(@D)
+	npm install --loglevel=error --ignore-scripts --no-audit --no-fund --prefix $(@D)
+	touch $@

@@ -4,6 +4,7 @@ mod compare;
 mod experiment;
 mod init;
 mod options;
+mod repl;
 mod report;
 mod run;
 
@@ -26,6 +27,8 @@ struct Cli {
 enum Command {
     /// Run JavaScript files, which share one global scope
     Run(run::Args),
+    /// Evaluate JavaScript at a prompt
+    Repl(repl::Args),
     /// List every key for --set, with its default and meaning
     Options,
     /// Write a commented config for an experiment
@@ -61,6 +64,7 @@ pub fn main() -> ExitCode {
 fn execute(cli: Cli) -> Result<(), Failure> {
     match cli.command {
         Command::Run(args) => run::execute(args),
+        Command::Repl(args) => repl::execute(args),
         Command::Options => options::execute(),
         Command::Init(args) => init::execute(args),
         Command::Experiment(args) => experiment::execute(args),

@@ -29,6 +29,14 @@ pub fn tier_names() -> Vec<&'static str> {
     all_tiers().iter().map(|tier| tier.name()).collect()
 }
 
+/// Every subset of the tiers as `--tiers` takes it, from the interpreter alone to all of them.
+pub fn tier_subsets() -> Vec<String> {
+    let names = tier_names();
+    let subset =
+        |bits: usize| (0..names.len()).filter(|tier| bits >> tier & 1 == 1).map(|tier| names[tier]).collect::<Vec<_>>();
+    std::iter::once(INTERPRETER.to_owned()).chain((1..1 << names.len()).map(|bits| subset(bits).join(","))).collect()
+}
+
 /// Every option with its default, including those of tiers that a run leaves out.
 pub fn default_options() -> Options {
     let mut options = Options::default();

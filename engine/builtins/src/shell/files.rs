@@ -10,7 +10,7 @@ pub(super) fn install(vm: &mut Vm) {
 }
 
 /// A UTF-8 file's text, without its byte-order mark. The error is for the user.
-pub fn read_text(path: &Path) -> Result<String, String> {
+pub(super) fn read_text(path: &Path) -> Result<String, String> {
     decode(std::fs::read(path).map_err(|error| unreadable(path, error))?, path)
 }
 

@@ -7,17 +7,16 @@ mod inspect;
 mod output;
 mod process;
 mod program;
+pub mod repl;
 mod report;
 mod table;
 mod timers;
 
 use gearbox_vm::{Collection, Value, Vm};
 
-pub use files::read_text;
-pub use inspect::inspect;
 pub use output::{Stream, flush, write};
 pub use process::{AtExit, exit};
-pub use program::{Program, SourceKind, finish_task, run, run_timer, wait_for};
+pub use program::{Program, SourceKind, run};
 pub(crate) use timers::{call_later, cancel_call};
 
 /// What a shell is told about its process.

@@ -1,6 +1,7 @@
 // The parts of Node's own modules that benchmarks commonly use. Gives a function from a module's name to its exports.
-(function (host, { process, performance }) {
+(function (host, global) {
   "use strict";
+  const { process, performance } = global;
 
   const fs = {
     existsSync: host.exists,
@@ -30,7 +31,7 @@
     join: (...parts) => path.normalize(parts.filter((part) => part !== "").join("/")),
     resolve: (...parts) =>
       withoutLastSlash(parts.reduce((base, part) => path.join(path.isAbsolute(part) ? "" : base, part), process.cwd())),
-    dirname: (file) => withoutLastSlash(withoutLastSlash(file).replace(/[^/]*$/, "")) || ".",
+    dirname: (file) => withoutLastSlash(file).replace(/\/?[^/]*$/, "") || (path.isAbsolute(file) ? "/" : "."),
     basename(file, suffix) {
       const name = withoutLastSlash(file).split("/").pop();
       return suffix && name !== suffix && name.endsWith(suffix) ? name.slice(0, -suffix.length) : name;
@@ -41,7 +42,9 @@
   class AssertionError extends Error {}
   AssertionError.prototype.name = "AssertionError";
   function assert(holds, message = "The expression is falsy") {
-    if (!holds) throw message instanceof Error ? message : new AssertionError(message);
+    if (holds) return;
+    if (typeof message === "string") throw new AssertionError(message);
+    throw message instanceof Error ? message : new TypeError("An assertion's message must be a string or an Error");
   }
   const comparison = (relation, test) => (actual, expected, message) =>
     void (test(actual, expected) || assert(false, message ?? `Expected ${host.inspect(actual)} ${relation} ${host.inspect(expected)}`));

@@ -2,6 +2,7 @@
 
 use std::io::Read;
 use std::path::Path;
+use std::time::Instant;
 
 use gearbox_bytecode::Source;
 use gearbox_runtime::promise::{Outcome, Promise};
@@ -43,7 +44,7 @@ impl Program {
 /// Runs the programs in order, and then all that they have left to do. Reports a failure, and gives the exit status.
 pub fn run(vm: &mut Vm, programs: Vec<Program>) -> i32 {
     let result = programs.into_iter().try_for_each(|program| start(vm, program)).and_then(|()| {
-        while run_timer(vm, true)? {}
+        while run_timer(vm, None)? {}
         process::requested_status(vm).map_err(|throw| report::uncaught(vm, throw))
     });
     result.unwrap_or_else(|report| {
@@ -65,7 +66,7 @@ fn start(vm: &mut Vm, Program { name, text, kind }: Program) -> Result<(), Strin
 }
 
 /// Runs jobs and timers until the promise of the code called `name` is settled. The error is a report for the user.
-pub fn wait_for(vm: &mut Vm, promise: Promise, name: &str) -> Result<Value, String> {
+pub(super) fn wait_for(vm: &mut Vm, promise: Promise, name: &str) -> Result<Value, String> {
     promise.write(vm).mark_handled();
     let mut has_run = finish_task(vm, Ok(())).map(|()| true);
     loop {
@@ -74,21 +75,20 @@ pub fn wait_for(vm: &mut Vm, promise: Promise, name: &str) -> Result<Value, Stri
             _ if has_run.is_err() => return has_run.map(Value::from),
             Some(Outcome::Fulfilled(value)) => return Ok(value),
             None if has_run == Ok(false) => return Err(format!("{name}: a top-level await can never finish\n")),
-            None => has_run = run_timer(vm, true),
+            None => has_run = run_timer(vm, None),
         }
     }
 }
 
-/// Runs the next timer as a task, after waiting for it if `may_wait`. False if there was none. The error is a report
-/// for the user.
-pub fn run_timer(vm: &mut Vm, may_wait: bool) -> Result<bool, String> {
-    let has_run = timers::run_next(vm, may_wait);
+/// Runs [`timers::run_next`] as a task. The error is a report for the user.
+pub(super) fn run_timer(vm: &mut Vm, due_by: Option<Instant>) -> Result<bool, String> {
+    let has_run = timers::run_next(vm, due_by);
     finish_task(vm, has_run)
 }
 
 /// What follows a script or a timer that had this result: its jobs run, and then no rejection may be left unhandled.
 /// The error is a report for the user.
-pub fn finish_task<T>(vm: &mut Vm, result: Result<T, Throw>) -> Result<T, String> {
+pub(super) fn finish_task<T>(vm: &mut Vm, result: Result<T, Throw>) -> Result<T, String> {
     let result = result.and_then(|value| gearbox_runtime::run_jobs(vm).map(|()| value));
     let value = result.map_err(|throw| report::uncaught(vm, throw))?;
     match gearbox_runtime::take_unhandled_rejection(vm) {

@@ -12,7 +12,9 @@ const VALUES: &str = "Values";
 
 /// A row for each property of the data, and a column for each property of those.
 pub(super) fn table(vm: &mut Vm, args: Args) -> JsResult {
-    let Some(data) = args.get(0).as_object() else { return log(vm, args) };
+    // A collection's items are no properties.
+    let data = args.get(0).as_object().filter(|data| !["Map", "Set"].contains(&data.class().name));
+    let Some(data) = data else { return log(vm, args) };
     let (mut headings, mut rows) = (vec![Some("(index)".to_owned())], Vec::new());
     let chosen = args.get(1).defined().map(|columns| vm.list_from_array_like(columns)).transpose()?;
     for &column in chosen.as_deref().unwrap_or_default() {

@@ -83,19 +83,19 @@ fn clear_timer(vm: &mut Vm, args: Args) -> JsResult {
     Ok(Value::UNDEFINED)
 }
 
-/// Runs the finalizers that are due, or else the first timer, after waiting for it if `may_wait`.
-/// False if there is nothing to run.
-pub(super) fn run_next(vm: &mut Vm, may_wait: bool) -> JsResult<bool> {
+/// Runs the finalizers that are due, or else the first timer, after waiting for it.
+/// False if there is nothing to run by `due_by`.
+pub(super) fn run_next(vm: &mut Vm, due_by: Option<Instant>) -> JsResult<bool> {
     if crate::collections::weak::run_finalizers(vm)? {
         return Ok(true);
     }
     let timers = vm.state::<Timers>();
     let Some((_, &id)) = timers.queue.first_key_value() else { return Ok(false) };
     let due = timers.by_id[&id].not_before;
+    if due_by.is_some_and(|limit| due > limit) {
+        return Ok(false);
+    }
     if due > Instant::now() {
-        if !may_wait {
-            return Ok(false);
-        }
         super::flush(vm);
         std::thread::sleep(due.saturating_duration_since(Instant::now()));
     }

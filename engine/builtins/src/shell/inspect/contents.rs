@@ -1,7 +1,7 @@
 //! What arrays, collections, buffers and promises show besides their properties.
 
 use gearbox_runtime::promise::{Outcome, PromiseData};
-use gearbox_vm::{ArrayBuffer, JsResult, Key, Object, Property, Proto, Value, Vm};
+use gearbox_vm::{ArrayBuffer, IntoKey, JsResult, Key, Object, Property, Proto, Value, Vm};
 
 use super::layout::counted;
 use super::{Inspector, Name};
@@ -17,6 +17,7 @@ pub enum Kind {
     Collection(Proto),
     Weak,
     Bytes,
+    View,
     Promise,
 }
 
@@ -29,11 +30,11 @@ impl Kind {
     pub fn of(object: Object) -> Kind {
         match object.class().name {
             _ if object.as_array().is_some() || object.as_typed_array().is_some() => Kind::Elements,
-            "Arguments" => Kind::Elements,
             "Map" => Kind::Collection(Proto::Map),
             "Set" => Kind::Collection(Proto::Set),
             "WeakMap" | "WeakSet" => Kind::Weak,
             "ArrayBuffer" => Kind::Bytes,
+            "DataView" => Kind::View,
             "Promise" => Kind::Promise,
             _ => Kind::Nothing,
         }
@@ -44,7 +45,7 @@ impl Kind {
             (_, Some(array)) => array.len().into(),
             (Kind::Elements, _) => object.get(vm, vm.names.length)?,
             (Kind::Collection(proto), _) => {
-                let key = gearbox_vm::IntoKey::into_key("size", vm);
+                let key = "size".into_key(vm);
                 vm.proto(proto).get_with_receiver(vm, key, object.into())?
             }
             _ => Value::int(0),
@@ -53,14 +54,14 @@ impl Kind {
     }
 
     pub fn is_empty(self, vm: &mut Vm, object: Object) -> JsResult<bool> {
-        Ok(!matches!(self, Kind::Weak | Kind::Bytes | Kind::Promise) && self.size(vm, object)? == 0)
+        Ok(matches!(self, Kind::Nothing | Kind::Elements | Kind::Collection(_)) && self.size(vm, object)? == 0)
     }
 
     /// The opening brace with the name before it, and the closing one.
     pub fn braces(self, vm: &mut Vm, object: Object, name: &Name, has_base: bool) -> JsResult<(String, char)> {
         let sized = format!("({})", self.size(vm, object)?);
         Ok(match self {
-            Kind::Elements if name.kind == "Arguments" => ("[Arguments] [".to_owned(), ']'),
+            _ if name.kind == "Arguments" => ("[Arguments] {".to_owned(), '}'),
             Kind::Elements if name.is("Array") => ("[".to_owned(), ']'),
             Kind::Elements => (name.with_size(&sized) + " [", ']'),
             Kind::Collection(_) => (name.with_size(&sized) + " {", '}'),
@@ -83,6 +84,7 @@ impl Inspector<'_> {
             Kind::Collection(proto) => self.items(object, proto, size)?,
             Kind::Weak => vec!["<items unknown>".to_owned()],
             Kind::Bytes => object.downcast::<ArrayBuffer>().map(|buffer| bytes(&buffer)).unwrap_or_default(),
+            Kind::View => self.view(object)?,
             Kind::Promise => vec![match object.downcast::<PromiseData>().and_then(|promise| promise.outcome()) {
                 None => "<pending>".to_owned(),
                 Some(Outcome::Fulfilled(value)) => self.value(value)?,
@@ -115,6 +117,15 @@ impl Inspector<'_> {
         }
         listed.entries.extend(more(length.saturating_sub(index) as usize, "item"));
         Ok(listed)
+    }
+
+    fn view(&mut self, view: Object) -> JsResult<Vec<String>> {
+        let field = |name: &str| {
+            // The getters throw once the buffer is detached.
+            let value = view.get(self.vm, name).map_err(|throw| self.vm.catch(throw)).unwrap_or_default();
+            Ok(format!("[{name}]: {}", self.value(value)?))
+        };
+        ["byteLength", "byteOffset", "buffer"].into_iter().map(field).collect()
     }
 
     fn items(&mut self, collection: Object, proto: Proto, size: usize) -> JsResult<Vec<String>> {

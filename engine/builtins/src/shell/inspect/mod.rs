@@ -4,8 +4,9 @@ mod contents;
 mod layout;
 
 use gearbox_bytecode::FunctionKind;
-use gearbox_vm::{ErrorData, JsResult, Key, List, Object, Property, Proto, Unpacked, Value, Vm};
+use gearbox_vm::{ErrorData, IntoKey, JsResult, Key, List, Object, Property, Proto, Unpacked, Value, Vm};
 
+use crate::fundamental::Proxy;
 use layout::Block;
 pub(super) use layout::width;
 
@@ -16,7 +17,7 @@ const JOINED_LEVELS: usize = 2;
 /// How far up a prototype chain the name of a class is looked for. Proxies can make a chain endless.
 const MAX_CHAIN: usize = 1000;
 
-/// A value as `console.log` shows it inside another. Getters are not called.
+/// A value as `console.log` shows it inside another. Its getters and traps are not called.
 pub fn inspect(vm: &mut Vm, value: Value) -> JsResult<String> {
     inspect_to_depth(vm, value, DEFAULT_DEPTH)
 }
@@ -106,6 +107,10 @@ impl Inspector<'_> {
 
     fn object(&mut self, object: Object) -> JsResult<String> {
         self.vm.check_stack()?;
+        if let Some(proxy) = object.downcast::<Proxy>() {
+            let Some((target, _)) = proxy.0 else { return Ok("<Revoked Proxy>".to_owned()) };
+            return Ok(format!("Proxy({})", self.value(target.into())?));
+        }
         let (name, keys, contents) = (self.name(object)?, self.keys(object)?, contents::Kind::of(object));
         let base = self.base(object, &name)?;
         let (opening, closing) = contents.braces(self.vm, object, &name, base.is_some())?;
@@ -152,7 +157,7 @@ impl Inspector<'_> {
         let kind = object.class().name;
         let key = self.vm.symbols.to_string_tag;
         let is_listed = object.get_own_property(self.vm, key)?.is_some_and(Property::is_enumerable);
-        let tag = object.peek(key).and_then(Value::as_string).map(|tag| tag.to_rust_string());
+        let tag = object.get(self.vm, key)?.as_string().map(|tag| tag.to_rust_string());
         let tag = tag.filter(|tag| !is_listed && !tag.is_empty() && !class.as_deref().unwrap_or(kind).contains(tag));
         Ok(Name { class, tag, kind })
     }
@@ -171,13 +176,14 @@ impl Inspector<'_> {
         }
         let mut keys = keep_enumerable(self.vm, object, &keys)?;
         if object.downcast::<ErrorData>().is_some() {
-            let (names, errors) = (self.vm.names, gearbox_vm::IntoKey::into_key("errors", self.vm));
+            let names = self.vm.names;
             let stack = self.error(object)?;
             let is_in_stack = |key| {
                 object.peek(key).and_then(Value::as_string).is_some_and(|text| stack.contains(&text.to_rust_string()))
             };
             keys.retain(|key| !([names.name, names.message, names.stack].contains(&key) && is_in_stack(key)));
-            for key in [names.cause, errors] {
+            for name in ["cause", "errors", "error", "suppressed"] {
+                let key = name.into_key(self.vm);
                 if !keys.contains(&key) && object.has_own(self.vm, key)? {
                     keys.push(self.vm, key);
                 }
@@ -269,7 +275,7 @@ impl Inspector<'_> {
 fn with_class(text: String, class: &str) -> String {
     let inherited = &text[..text.find([':', '\n']).unwrap_or(text.len())];
     match inherited {
-        _ if !class.ends_with("Error") || !inherited.ends_with("Error") || inherited.contains(class) => text,
+        _ if !inherited.ends_with("Error") || inherited.contains(class) => text,
         _ if class.contains(inherited) => text.replacen(inherited, class, 1),
         _ => text.replacen(inherited, &format!("{class} [{inherited}]"), 1),
     }

@@ -1,0 +1,63 @@
+//! `require`, and how scripts tell Node from a shell.
+
+use crate::run_code;
+use crate::support::{Lab, assert_has};
+
+#[test]
+fn require_finds_files_from_the_file_that_asks() {
+    let lab = Lab::new();
+    lab.write(
+        "app/lib/a.js",
+        "\u{feff}#!/usr/bin/env node\r\nexports.name = 'a' + require('../data').n; var secret; // end",
+    );
+    lab.write("app/data.json", "\u{feff}{\"n\": 1}");
+    lab.write("app/folder/index.js", "module.exports = [this === exports, require.main === module]; return;");
+    lab.write("node_modules/pkg/package.json", "{\"main\": \"dist/pkg.min\"}");
+    lab.write("node_modules/pkg/dist/pkg.min.js", "module.exports = require('path').basename(__filename);");
+    lab.write("app/main.js", "const a = require('./lib/a');\n\
+        console.log(a, a === require('./lib/../lib/a.js'), require('./folder'), require('pkg'), typeof secret, require.main === module);");
+    for arguments in ["run app/main.js", "run --commonjs app/main.js"] {
+        assert_eq!(lab.gearbox(arguments, 0).stdout, "{ name: 'a1' } true [ true, false ] pkg.min.js undefined true\n");
+    }
+}
+
+#[test]
+fn a_cycle_sees_the_exports_so_far_and_a_failed_module_runs_again() {
+    let lab = Lab::new();
+    lab.write(
+        "a.js",
+        "exports.early = 1; console.log(require('./b')); exports.late = 2;\n\
+        for (let i = 0; i < 2; i++) try { require('./fails'); } catch (error) { console.log(error); }",
+    );
+    lab.write("b.js", "module.exports = { ...require('./a') };");
+    lab.write("fails.js", "throw (globalThis.runs = (globalThis.runs ?? 0) + 1);");
+    assert_eq!(lab.gearbox("run a.js", 0).stdout, "{ early: 1 }\n1\n2\n");
+}
+
+#[test]
+fn a_script_that_only_asks_is_told_that_this_is_not_node() {
+    let lab = Lab::new();
+    let library = "(function (root) { if (typeof module === 'object') module.exports = 'exported'; else root.library = 'global'; })(this);";
+    lab.write("library.js", library);
+    lab.write("a.js", "print(typeof require, typeof exports, require('./library'), typeof require); load('library.js'); print(library);");
+    assert_eq!(lab.gearbox("run a.js", 0).stdout, "undefined undefined exported function\nglobal\n");
+    lab.write("a.cjs", "print(typeof require, typeof module)");
+    assert_eq!(lab.gearbox("run a.cjs", 0).stdout, "function object\n");
+}
+
+#[test]
+fn faults_name_the_module() {
+    assert_has(&run_code("require('./nowhere')", 1).stderr, "Error: Cannot find module './nowhere' from ");
+    let lab = Lab::new();
+    lab.write("bad.js", "let x = missing;");
+    lab.write("bad.json", "{,}");
+    assert_has(&lab.gearbox("run -e require('./bad')", 1).stderr, "bad.js:1:9\nlet x = missing;\n        ^\n");
+    assert_has(&lab.gearbox("run -e require('./bad.json')", 1).stderr, "bad.json: ");
+}
+
+#[test]
+fn fs_reads_text_and_bytes() {
+    let code = "const fs = require('node:fs'), bytes = fs.readFileSync(__filename);\n\
+        print(bytes[0], `${bytes}` === fs.readFileSync(__filename, 'utf8'), fs.existsSync(__dirname), fs.existsSync('none'))";
+    assert_eq!(run_code(code, 0).stdout, "99 true true false\n");
+}

@@ -1,0 +1,142 @@
+//! Every program in `tests/programs`, and every built-in workload, under every subset of the tiers.
+//!
+//! NAME.js or NAME.mjs must print NAME.out. At tiny thresholds it must reach the subset's highest tier, so it has to
+//! loop or call something a few times. With the line `// @hot`, it must do so at the default thresholds too.
+//! The variable `PROGRAMS` narrows a run to the names that contain it.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use gearbox::engine::{tier_names, tier_subsets};
+use rayon::prelude::*;
+use serde_json::Value;
+
+use crate::support::Lab;
+
+const TIME_LIMIT: Duration = Duration::from_secs(120);
+const WORKLOAD_DRIVER: &str =
+    "const benchmark = new Benchmark(); for (let i = 0; i < 3; i++) benchmark.runIteration(i);";
+
+struct Program {
+    path: PathBuf,
+    /// Code to run after it.
+    driver: Option<&'static str>,
+    output: String,
+    is_hot: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Default,
+    Tiny,
+    /// With tiny thresholds. Whether code is ready before a given program ends is then a matter of timing.
+    Concurrent,
+}
+
+fn scripts(folder: &str) -> impl Iterator<Item = PathBuf> {
+    let only = std::env::var("PROGRAMS").unwrap_or_default();
+    let paths =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join(folder).read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let paths = paths.filter(|path| path.extension().is_some_and(|extension| extension == "js" || extension == "mjs"));
+    paths.filter(move |path| path.file_name().unwrap().to_string_lossy().contains(&only))
+}
+
+fn programs() -> Vec<Program> {
+    let read =
+        |path: &Path| std::fs::read_to_string(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+    let tests = scripts("tests/programs").map(|path| Program {
+        driver: None,
+        output: read(&path.with_extension("out")),
+        is_hot: read(&path).lines().any(|line| line == "// @hot"),
+        path,
+    });
+    // A workload checks its own result.
+    let workloads = scripts("workloads").map(|path| Program {
+        path,
+        driver: Some(WORKLOAD_DRIVER),
+        output: String::new(),
+        is_hot: false,
+    });
+    let all: Vec<Program> = tests.chain(workloads).collect();
+    assert!(!all.is_empty(), "no program matches PROGRAMS");
+    all
+}
+
+/// The options for `mode`. Tiny thresholds still leave each tier some calls before the next takes over.
+fn options(tiers: &str, mode: Mode) -> String {
+    let tiny = tier_names().into_iter().zip([1, 2, 4]).map(|(tier, calls)| format!(" --set {tier}.threshold={calls}"));
+    let thresholds: String = tiny.filter(|_| mode != Mode::Default).collect();
+    format!("--tiers {tiers} --set concurrent={}{thresholds}", mode == Mode::Concurrent)
+}
+
+/// Runs a program, checks what it printed, and gives its stats.
+fn run(program: &Program, options: &str) -> Result<Value, String> {
+    let lab = Lab::new();
+    let mut command = lab.command(&format!("run {options} --stats stats.json"));
+    command.arg(&program.path).args(program.driver.into_iter().flat_map(|driver| ["-e", driver]));
+    let file = |name| std::fs::File::create(lab.path(name)).unwrap();
+    let (mut child, start) = (command.stdout(file("stdout")).stderr(file("stderr")).spawn().unwrap(), Instant::now());
+    while child.try_wait().unwrap().is_none() && start.elapsed() < TIME_LIMIT {
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    child.kill().unwrap();
+    let (status, stdout, stderr) = (child.wait().unwrap(), lab.read("stdout"), lab.read("stderr"));
+    if !status.success() || !stderr.is_empty() {
+        return Err(format!("{status} after {:.1?}\n{stderr}", start.elapsed()));
+    }
+    let lines = |text: &'_ str| {
+        text.split('\n').map(|line| format!("{line:?}")).chain(["nothing".to_owned()]).collect::<Vec<_>>()
+    };
+    match lines(&stdout).into_iter().zip(lines(&program.output)).enumerate().find(|(_, (got, wanted))| got != wanted) {
+        Some((index, (got, wanted))) => Err(format!("line {} is\n    {got}, not\n    {wanted}", index + 1)),
+        None => Ok(crate::stats(&lab)),
+    }
+}
+
+/// Whether the highest of `tiers` installed code. An error if a compiler failed, or if another tier ran.
+fn reached_top(stats: &Value, tiers: &str) -> Result<bool, String> {
+    if let Some(failure) = stats["failures"].get(0) {
+        return Err(format!("a compiler failed: {failure}"));
+    }
+    let (compilations, top) = (stats["compilations"].as_array().unwrap(), tiers.rsplit(',').next().unwrap());
+    match compilations.iter().find(|compilation| tiers.split(',').all(|tier| compilation["tier"] != tier)) {
+        Some(stray) => Err(format!("a tier outside the subset ran: {stray}")),
+        None => Ok(top == gearbox::engine::INTERPRETER
+            || compilations.iter().any(|c| c["tier"] == top && c["installed"] == true)),
+    }
+}
+
+fn check(subsets: &[String], mode: Mode) {
+    let programs = programs();
+    let cases: Vec<_> = subsets.iter().flat_map(|tiers| programs.iter().map(move |program| (program, tiers))).collect();
+    let check_one = |&(program, tiers): &(&Program, &String)| {
+        let (options, must_reach) =
+            (options(tiers, mode), mode == Mode::Tiny || (mode == Mode::Default && program.is_hot));
+        let reached = run(program, &options).and_then(|stats| match reached_top(&stats, tiers)? {
+            false if must_reach => Err("the highest tier installed no code".to_owned()),
+            reached => Ok(reached),
+        });
+        reached.map_err(|why| format!("gearbox run {options} {}\n  {why}\n", program.path.display()))
+    };
+    let results: Vec<Result<bool, String>> = cases.par_iter().map(check_one).collect();
+    let failures: Vec<String> = results.iter().filter_map(|result| result.clone().err()).collect();
+    assert!(failures.is_empty(), "{} of {} runs failed:\n{}", failures.len(), cases.len(), failures.concat());
+    let is_narrowed = std::env::var_os("PROGRAMS").is_some();
+    assert!(cases.is_empty() || is_narrowed || results.contains(&Ok(true)), "no program reached the highest tier");
+}
+
+#[test]
+fn at_default_thresholds() {
+    check(&tier_subsets(), Mode::Default);
+}
+
+#[test]
+fn at_tiny_thresholds() {
+    // The first subset has no tier, and so no threshold.
+    check(&tier_subsets()[1..], Mode::Tiny);
+}
+
+#[test]
+fn compiled_in_the_background() {
+    check(&[tier_subsets().pop().unwrap()], Mode::Concurrent);
+}
