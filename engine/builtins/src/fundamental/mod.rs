@@ -24,7 +24,7 @@ use gearbox_vm::{Args, JsResult, Object, Proto, Value, Vm};
 pub use object::enumerable_names;
 pub use object_prototype::object_to_string;
 pub use primitives::describe_symbol;
-pub use proxy::is_array;
+pub use proxy::{Proxy, is_array};
 
 pub(crate) fn install(vm: &mut Vm) {
     object::install(vm);

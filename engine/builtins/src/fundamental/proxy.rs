@@ -10,7 +10,7 @@ use super::object::{from_prototype, to_prototype};
 use super::require_new;
 
 /// The target and the handler, until the proxy is revoked.
-struct Proxy(Option<(Object, Object)>);
+pub struct Proxy(pub Option<(Object, Object)>);
 
 trace_fields!(Proxy { 0 });
 
