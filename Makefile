@@ -6,7 +6,7 @@ PROFILE = release
 EXPERIMENT = cargo run --release --quiet -p gearbox -- experiment
 OCTANE = benchmark-octane@1.0.1
 
-.PHONY: build run octane test test-tools test262 octane-check libraries
+.PHONY: build run octane test test-tools test262 octane-check libraries features
 
 build:
 	cargo build --release
@@ -46,6 +46,16 @@ octane-check: .suites/octane
 libraries: .suites/libraries/installed
 	cp $(DRIVERS)/*.cjs .suites/libraries
 	$(SUITE) libraries $(BUILT)/gearbox $(ARGS)
+
+FEATURES = $(patsubst experiments/examples/suites/%,.suites/%,$(wildcard experiments/examples/suites/features/*.js))
+
+features: $(FEATURES)
+	$(SUITE) features $(BUILT)/gearbox $(ARGS)
+
+# Each is a whole script, which any shell can run.
+.suites/features/%.js: experiments/examples/suites/features.js experiments/examples/suites/features/%.js
+	@mkdir -p $(@D)
+	@cat $^ > $@
 
 .suites/libraries/installed: $(DRIVERS)/package.json
 	mkdir -p $(@D)

@@ -1,8 +1,9 @@
-//! Checks the engine on outside programs, which the Makefile unpacks into `.suites`.
+//! Checks the engine on suites of programs, which the Makefile puts into `.suites`.
 
 #![forbid(unsafe_code)]
 
-use std::ffi::OsStr;
+mod features;
+
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::time::Instant;
@@ -11,6 +12,8 @@ use clap::{Parser, ValueEnum};
 use gearbox::config::{Host, Plan, Source};
 use gearbox::engine::tier_subsets;
 
+/// The column that Node runs.
+const NODE: &str = "node";
 const LIBRARIES: [&str; 5] = ["esprima", "lodash", "terser", "prettier", "typescript"];
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -19,6 +22,8 @@ enum Suite {
     Octane,
     /// Each library must print what it prints in Node, which is $NODE or on the PATH
     Libraries,
+    /// Each small benchmark must give Node's result, in at most three times the time of V8's baseline tier
+    Features,
 }
 
 /// Runs a suite under subsets of the tiers and prints each run's seconds. Exits with 1 if any run is wrong
@@ -30,12 +35,25 @@ struct Args {
     /// Programs to run [default: all]
     #[arg(long, value_delimiter = ',')]
     only: Vec<String>,
-    /// A subset of the tiers; repeat it for more [default: every subset for Octane; none and all for the libraries]
+    /// A subset of the tiers; repeat it for more [default: every subset for Octane; none and all for the
+    /// libraries; baseline for the features]
     #[arg(long, value_name = "LIST")]
     tiers: Vec<String>,
     /// Passed on to `gearbox run`
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
+}
+
+impl Args {
+    /// The command that runs files in Node, or under a subset of the tiers.
+    fn command(&self, column: &str) -> Command {
+        if column == NODE {
+            return Command::new(std::env::var_os("NODE").unwrap_or(NODE.into()));
+        }
+        let mut command = Command::new(&self.gearbox);
+        command.args(["run", "--tiers", column]).args(self.set.iter().flat_map(|setting| ["--set", setting]));
+        command
+    }
 }
 
 /// A name, and the arguments that run it.
@@ -81,28 +99,28 @@ fn run(args: &Args) -> Result<Vec<String>, String> {
     let (mut programs, mut columns) = match args.suite {
         Suite::Octane => (octane()?, tier_subsets()),
         Suite::Libraries => (libraries(), vec![tier_subsets().remove(0), tier_subsets().pop().expect("there is one")]),
+        Suite::Features => (features::programs()?, Vec::new()),
     };
     columns.dedup();
     if !args.tiers.is_empty() {
         columns.clone_from(&args.tiers);
     }
-    columns.splice(..0, matches!(args.suite, Suite::Libraries).then(|| "node".to_owned()));
+    columns.splice(..0, matches!(args.suite, Suite::Libraries).then(|| NODE.to_owned()));
     if let Some(unknown) = args.only.iter().find(|&only| programs.iter().all(|(name, _)| name != only)) {
         return Err(format!("the suite has no program `{unknown}`"));
     }
     programs.retain(|(name, _)| args.only.is_empty() || args.only.contains(name));
 
-    let (node, mut faults) = (std::env::var_os("NODE").unwrap_or("node".into()), Vec::new());
+    if matches!(args.suite, Suite::Features) {
+        return features::run(args, &programs);
+    }
+    let mut faults = Vec::new();
     let cell = |text: &str, column: &str| format!("  {text:>width$}", width = column.len().max(6));
     println!("{:14}{}", "seconds", columns.iter().map(|column| cell(column, column)).collect::<String>());
     for (name, files) in &programs {
         let (mut row, mut wanted) = (format!("{name:14}"), None);
         for column in &columns {
-            let mut command = Command::new(if column == "node" { &node } else { OsStr::new(&args.gearbox) });
-            if column != "node" {
-                command.args(["run", "--tiers", column]).args(args.set.iter().flat_map(|setting| ["--set", setting]));
-            }
-            let checked = time(command.args(files)).and_then(|(output, seconds)| {
+            let checked = time(args.command(column).args(files)).and_then(|(output, seconds)| {
                 compare(&output, wanted.get_or_insert_with(|| output.clone())).map(|()| seconds)
             });
             row += &cell(&checked.as_ref().map_or("WRONG".to_owned(), |seconds| format!("{seconds:.2}")), column);

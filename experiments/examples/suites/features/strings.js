@@ -1,0 +1,27 @@
+const over = (name, work, start = "") => measure(name, (n) => { const text = start + prose(n); return () => work(text, n); });
+const each = (name, work) => measure(name, (n) => { const words = list(n, word); return () => { let sum = 0; for (const w of words) sum += work(w); return sum; }; });
+
+over("append", (_, n) => { let text = ""; for (let i = 0; i < n; i++) text += "ab" + (i & 7); return text.charCodeAt(n); });
+over("prepend", (_, n) => { let text = ""; for (let i = 0; i < n; i++) text = (i & 7) + text; return text.charCodeAt(n - 1); });
+over("charCodeAt", (text) => { let hash = 0; for (let i = 0; i < text.length; i++) hash = (hash * 31 + text.charCodeAt(i)) | 0; return hash; });
+over("index, compare", (text) => { let count = 0; for (let i = 0; i < text.length; i++) if (text[i] === " " || text[i] >= "x") count++; return count; });
+over("for-of", (text) => { let sum = 0; for (const letter of text) sum += letter.codePointAt(0); return sum; });
+over("spread", (text) => [...text].length + Array.from(text).length);
+over("split, join", (text) => text.split(" ").join("_").length);
+over("reverse", (text) => text.split("").reverse().join("").length);
+over("indexOf", (text) => { let count = 0; for (let at = 0; (at = text.indexOf(".\n", at) + 1); ) count++; return count + text.lastIndexOf("absent"); });
+over("replaceAll", (text) => text.replaceAll(" ", ", ").length);
+over("case", (text) => text.toUpperCase().toLowerCase().length);
+over("case beyond ASCII", (text) => text.toUpperCase().toLowerCase().length, "é");
+over("normalize", (text) => text.normalize("NFD").normalize().length, "é€");
+over("URI", (text) => decodeURIComponent(encodeURIComponent(text)).length, "é€");
+over("repeat", (_, n) => "abc".repeat(n).indexOf("d"));
+each("template", (w) => `<${w} size=${w.length}>`.length);
+each("slice, substring", (w) => w.slice(1, -1).length + w.substring(2).length + w.at(-1).length);
+each("startsWith, includes", (w) => w.startsWith("wa") + w.endsWith("0") + w.includes("e1"));
+each("pad, trim", (w) => w.padStart(8).padEnd(10, ".").trim().length);
+each("short case", (w) => (w[0].toUpperCase() + w.slice(1).toLowerCase()).length);
+each("short split, replace", (w) => w.split("a").length + w.replace("w", "v").length);
+each("fromCharCode", (w) => String.fromCharCode(w.length + 64, 97).length + String.fromCodePoint(0x1f600).length);
+each("localeCompare", (w) => w.localeCompare("wb"));
+each("switch", (w) => { switch (w[1]) { case "a": return 1; case "b": return 2; case "c": return 3; case "1": return 4; default: return 0; } });
