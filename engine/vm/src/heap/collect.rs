@@ -126,6 +126,10 @@ impl Vm {
         self.trace_roots(&mut tracer);
         tracer.drain();
         clear_weak_references(&mut tracer);
+        let verifies = self.options.flag("heap.verify");
+        if verifies {
+            self.heap.verify();
+        }
         for cell in on_stack {
             self.barrier(cell);
         }
@@ -133,6 +137,9 @@ impl Vm {
         self.atoms.sweep(&tracer, kind);
         self.megamorphic.sweep(&tracer, kind);
         self.heap.finalize_dead(&tracer);
+        if verifies {
+            self.heap.poison_dead(kind);
+        }
         self.runs.fill(Run::default());
         self.heap.sweep(kind, tracer.external_bytes);
         self.heap.pacing.adapt(kind, tracer.work * 8);

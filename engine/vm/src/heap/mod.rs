@@ -14,6 +14,7 @@ mod collect;
 mod roots;
 mod size_class;
 mod trace;
+mod verify;
 
 pub(crate) use blocks::reserve;
 pub use buffer::{Buffer, List};

@@ -28,6 +28,7 @@ pub struct Tracer {
     base: usize,
     pending: Vec<Gc<Header>>,
     is_major: bool,
+    has_marked_buffer: bool,
     /// The cell being traced.
     current: Option<Gc<Header>>,
     pub(super) weak_holders: Vec<Object>,
@@ -49,6 +50,7 @@ impl Tracer {
             base,
             pending,
             is_major,
+            has_marked_buffer: false,
             current: None,
             weak_holders: Vec::new(),
             ephemerons: FxHashMap::default(),
@@ -67,7 +69,13 @@ impl Tracer {
     /// Marks a buffer whose contents its owner traces.
     #[inline(always)]
     pub(crate) fn mark_buffer(&mut self, buffer: Gc<Buffer>) {
-        self.marks.set(buffer.id() - buffer.trimmed_words() * 8);
+        self.has_marked_buffer |= self.marks.set(buffer.id() - buffer.trimmed_words() * 8);
+    }
+
+    /// Traces one cell, and says whether all that this tracer has met so far was marked already.
+    pub(super) fn finds_nothing_new_in(&mut self, cell: Gc<Header>) -> bool {
+        self.trace_cell(cell);
+        self.pending.is_empty() && !self.has_marked_buffer
     }
 
     /// Traces a cell's pointers although it is marked already.
