@@ -21,6 +21,9 @@ macro_rules! instructions {
         }
 
         impl Instruction {
+            /// Every instruction's name.
+            pub const NAMES: &[&str] = &[$(stringify!($name)),*];
+
             /// The name in the table.
             pub const fn name(&self) -> &'static str {
                 match self {

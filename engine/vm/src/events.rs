@@ -1,5 +1,6 @@
 //! The event stream: what the engine did, for whoever listens. With no listener, events are never made.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde::Serialize;
@@ -35,6 +36,12 @@ pub enum Event {
         /// False if an assumption broke before the code was ready, or if code memory was full.
         installed: bool,
         passes: Vec<PassRecord>,
+        /// Under the option `coverage`, the tier's operations that were emitted.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        operations: Vec<&'static str>,
+        /// Under the option `coverage`, the bytecode instructions that the function has.
+        #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+        instructions: BTreeSet<&'static str>,
     },
     /// A compiler failed. The function stays in a lower tier.
     Failure {

@@ -46,6 +46,13 @@ impl Default for Options {
         );
         options.declare("stress.deopt_every", Count(0), "force a deoptimization every N guards; 0 for never");
         options.declare("stress.gc_every", Count(0), "force a collection every N allocations; 0 for never");
+        options.declare("heap.verify", Flag(false), "check the heap at every collection, and overwrite what it frees");
+        options.declare(
+            "bisect.compilations",
+            Count(0),
+            "compile nothing after the first N compilations; 0 for no limit",
+        );
+        options.declare("coverage", Flag(false), "list each compilation's instructions and operations in the stats");
         options
     }
 }

@@ -1,10 +1,11 @@
 //! One compilation's way from the request, perhaps through another thread, to installed code.
 
+use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
-use gearbox_bytecode::Pc;
+use gearbox_bytecode::{Instruction, Pc};
 
 use super::{Artifact, Compilation, Job, Request};
 use crate::events::Event;
@@ -63,6 +64,11 @@ fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
 impl Vm {
     pub(super) fn compile(&mut self, frame: Frame, index: usize, osr: Option<Pc>) {
         let mut code = frame.closure().code;
+        let Some(left) = self.tiering.compilations_left.checked_sub(1) else {
+            code.progress.failed_tiers |= 1 << index;
+            return;
+        };
+        self.tiering.compilations_left = left;
         let mut tier = self.tiering.tiers[index].take().expect("compilers run no JavaScript");
         let start = Instant::now();
         let mut ready = Ok(());
@@ -123,7 +129,7 @@ impl Vm {
         };
         let start = Instant::now();
         let (code_bytes, inlined_bytecode_bytes) = (artifact.code.len(), artifact.inlined_bytecode_bytes);
-        let passes = std::mem::take(&mut artifact.passes);
+        let (passes, operations) = (std::mem::take(&mut artifact.passes), std::mem::take(&mut artifact.operations));
         let installed = self.without_collection(|vm| vm.install(pending, artifact));
         let compile_ns = (spent + start.elapsed()).as_nanos() as u64;
         self.emit(|vm| Event::Compilation {
@@ -136,6 +142,11 @@ impl Vm {
             code_bytes,
             installed,
             passes,
+            operations,
+            instructions: match vm.options.flag("coverage") {
+                true => code.bytecode().instructions.iter().map(Instruction::name).collect(),
+                false => BTreeSet::new(),
+            },
         });
     }
 

@@ -81,6 +81,7 @@ pub(crate) struct Tiering {
     policy: Box<dyn TieringPolicy>,
     backend: Option<Backend>,
     queue: compile::Queue,
+    compilations_left: u64,
     /// All machine code by address, held weakly.
     by_address: BTreeMap<usize, crate::code::Weak<MachineCode>>,
     resumption: Option<(Frame, Start)>,
@@ -101,6 +102,10 @@ impl Tiering {
             policy,
             backend: None,
             queue: compile::Queue::new(options.flag("concurrent")),
+            compilations_left: match options.count("bisect.compilations") {
+                0 => u64::MAX,
+                limit => limit.into(),
+            },
             by_address: BTreeMap::new(),
             resumption: None,
         }

@@ -20,6 +20,11 @@ pub trait Tier {
     /// Adds the tier's own options.
     fn declare_options(&self, _options: &mut Options) {}
 
+    /// The name of every operation that it may list in [`Artifact::operations`].
+    fn operations(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// Called once, before the first compilation. It must leave the VM with a [`Backend`](super::Backend).
     fn set_up(&mut self, vm: &mut Vm) -> Result<(), String>;
 
@@ -77,4 +82,6 @@ pub struct Artifact {
     pub invalidation_points: Vec<u32>,
     pub inlined_bytecode_bytes: usize,
     pub passes: Vec<PassRecord>,
+    /// The names of the operations that were emitted, each once. Filled only under the option `coverage`.
+    pub operations: Vec<&'static str>,
 }
