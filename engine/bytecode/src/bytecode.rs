@@ -1,6 +1,8 @@
 //! One function's code and the tables that its operands point into.
 
-use crate::{ConstantId, Instruction, Operand, Pc, Reg, RegList};
+use std::sync::OnceLock;
+
+use crate::{ConstantId, Flow, Instruction, Operand, Pc, Reg, RegList};
 
 /// A JavaScript string, in the narrowest of the two widths that can hold it.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
@@ -95,11 +97,18 @@ pub struct Bytecode {
     pub frame_size: u16,
     /// How many distinct properties the body adds to `this`. A hint for sizing a constructor's objects.
     pub expected_properties: u16,
+    /// Empty until [`Bytecode::flow`] is asked for.
+    pub flow: OnceLock<Box<Flow>>,
 }
 
 impl Bytecode {
     /// The most values that one `NewObject` or `NewArray` takes.
     pub const MAX_LITERAL_SIZE: usize = 64;
+
+    /// The loops and liveness of finished code, worked out once for every compilation that it is part of.
+    pub fn flow(&self) -> &Flow {
+        self.flow.get_or_init(|| Box::new(Flow::new(self)))
+    }
 
     /// The registers of a list.
     #[inline]

@@ -5,13 +5,6 @@
 
 use crate::{Bytecode, Instruction, Pc, RegisterSet};
 
-/// A run of instructions that is entered only at its start and that jumps only at its end, exceptions aside.
-#[derive(Clone, Copy, Debug)]
-pub struct Block {
-    pub start: Pc,
-    pub end: Pc,
-}
-
 /// The instructions from `header` up to and including the `Loop` at `back_edge`.
 #[derive(Clone, Debug)]
 pub struct Loop {
@@ -29,10 +22,9 @@ impl Loop {
     }
 }
 
-/// The blocks, loops and liveness of a function.
+/// The loops and liveness of a function.
 #[derive(Debug)]
 pub struct Flow {
-    pub blocks: Vec<Block>,
     /// Ordered by header.
     pub loops: Vec<Loop>,
     live: Vec<RegisterSet>,
@@ -42,7 +34,7 @@ impl Flow {
     pub fn new(bytecode: &Bytecode) -> Flow {
         let loops = find_loops(bytecode);
         let live = find_live_registers(bytecode, &loops);
-        Flow { blocks: find_blocks(bytecode), loops, live }
+        Flow { loops, live }
     }
 
     /// The registers that are live before the instruction at `pc`.
@@ -55,21 +47,6 @@ impl Flow {
     pub fn loop_at(&self, pc: Pc) -> Option<usize> {
         self.loops.binary_search_by_key(&pc, |found| found.header).ok()
     }
-}
-
-fn find_blocks(bytecode: &Bytecode) -> Vec<Block> {
-    let mut starts = vec![Pc(0), Pc(bytecode.instructions.len() as u32)];
-    starts.extend(bytecode.handlers.iter().map(|handler| handler.target));
-    for (next, &instruction) in (1..).zip(&bytecode.instructions) {
-        let before = starts.len();
-        bytecode.for_each_target(instruction, |target| starts.push(target));
-        if starts.len() > before || !instruction.falls_through() {
-            starts.push(Pc(next));
-        }
-    }
-    starts.sort_unstable();
-    starts.dedup();
-    starts.windows(2).map(|pair| Block { start: pair[0], end: pair[1] }).collect()
 }
 
 fn find_loops(bytecode: &Bytecode) -> Vec<Loop> {

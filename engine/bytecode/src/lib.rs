@@ -17,7 +17,7 @@ mod template;
 mod verify;
 
 pub use bytecode::{Bytecode, Constant, Handler, SiteCounts, SwitchTable, Text};
-pub use flow::{Block, Flow, Loop};
+pub use flow::{Flow, Loop};
 pub use instruction::{Binary, Instruction, Rhs};
 pub use operand::{
     ArraySite, CallSite, ConstantId, ElementSite, FunctionId, GlobalSite, ObjectSite, Operand, Pc, PropertySite, Reg,

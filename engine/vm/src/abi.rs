@@ -279,3 +279,14 @@ pub extern "C" fn new_array_of_length(vm: &mut Vm, frame: Frame, length: u32, ki
     }
     array
 }
+
+/// Appends to a dense array. Returns zero, and changes nothing, if the array could not stay dense.
+pub extern "C" fn push(vm: &mut Vm, frame: Frame, array: crate::Array, value: Value) -> u32 {
+    vm.frame = frame;
+    array.object().put_dense(vm, array.len() as usize, value).into()
+}
+
+/// The value with the encoding that [`Value::bits`] gave.
+pub fn value_from_bits(bits: u64) -> Option<Value> {
+    (bits != 0).then(|| Value::from_bits(bits))
+}

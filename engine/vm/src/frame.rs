@@ -215,6 +215,15 @@ impl Args {
         self.callee().as_native().expect("the callee is a native function")
     }
 
+    /// Tells the optimizers what an [`Intrinsic`](crate::Intrinsic) has met at the call site.
+    #[inline]
+    pub fn note(self, seen: crate::cache::Seen) {
+        if let Some(caller) = self.0.caller().existing().and_then(|caller| caller.callee().as_closure()) {
+            let (mut code, pc) = caller.code.locate(self.0.caller_pc());
+            code.types[pc.index()] |= seen;
+        }
+    }
+
     /// One of the values given to [`Vm::new_native`].
     #[inline(always)]
     pub fn capture(self, index: usize) -> Value {

@@ -133,6 +133,8 @@ pub struct Protectors {
     pub holes_are_writable: Protector,
     /// No buffer has been detached or resized.
     pub buffers_are_stable: Protector,
+    /// Nobody has customized how arrays are iterated.
+    pub iteration_is_plain: Protector,
 }
 
 impl Protectors {
@@ -142,13 +144,19 @@ impl Protectors {
 
     fn from_fn(mut cell: impl FnMut() -> Gc<PropertyCell>) -> Protectors {
         let mut new = || Protector { holds: true, cell: cell() };
-        Protectors { holes_are_undefined: new(), holes_are_writable: new(), buffers_are_stable: new() }
+        Protectors {
+            holes_are_undefined: new(),
+            holes_are_writable: new(),
+            buffers_are_stable: new(),
+            iteration_is_plain: new(),
+        }
     }
 }
 
 impl Trace for Protectors {
     fn trace(&self, tracer: &mut Tracer) {
-        [self.holes_are_undefined.cell, self.holes_are_writable.cell, self.buffers_are_stable.cell].trace(tracer);
+        let all = [self.holes_are_undefined, self.holes_are_writable, self.buffers_are_stable, self.iteration_is_plain];
+        all.map(|protector| protector.cell).trace(tracer);
     }
 }
 
@@ -236,6 +244,12 @@ impl Vm {
         }
     }
 
+    /// Whether `shape` is that of a string, symbol, BigInt, number or boolean.
+    pub fn is_primitive_shape(&self, shape: Gc<Shape>) -> bool {
+        let shapes = &self.shapes;
+        [shapes.string, shapes.symbol, shapes.bigint, shapes.number, shapes.boolean].contains(&shape)
+    }
+
     /// The shape of `[]`.
     #[inline(always)]
     pub fn array_shape(&self) -> Gc<Shape> {
@@ -267,6 +281,16 @@ impl Vm {
             object.make_dictionary(self).cell_for(self, key).add_dependent(Dependent::ArrayIteration);
         }
         self.plain_array_shape = self.shapes.array.id();
+    }
+
+    pub(crate) fn distrust_array_iteration(&mut self) {
+        self.plain_array_shape = crate::cache::NO_SHAPE;
+        self.break_protector(|protectors| &mut protectors.iteration_is_plain);
+    }
+
+    /// What to depend on for taking every array of the shape of `[]` as plain, if that is so.
+    pub fn watch_array_iteration(&self) -> Option<Watch> {
+        self.protectors.iteration_is_plain.watch().filter(|_| self.plain_array_shape != crate::cache::NO_SHAPE)
     }
 
     /// Whether `value` is an array for which iterating is the same as reading its indices in turn, which runs no code.

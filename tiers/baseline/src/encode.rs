@@ -4,7 +4,7 @@ use gearbox_bytecode::{BinaryOp, Comparison, Predicate, Reg};
 use gearbox_vm::abi::offset;
 use gearbox_vm::cache::Action;
 use gearbox_vm::tiering::LOOP_COST;
-use gearbox_vm::{ElementKind, Frame, FrameFlags, Value};
+use gearbox_vm::{ElementKind, Value};
 use gearbox_x64::Size::{Byte, Dword, Qword, Word};
 use gearbox_x64::*;
 
@@ -82,7 +82,8 @@ impl Encoder {
         match template {
             Template::Prologue { has_parameters, counts } => {
                 let counting = counts.then_some(Counting { code: Z.value(), tier: PC.value() });
-                asm.enter_function(X.value(), 8, if has_parameters { Y.value() } else { 0 }, counting);
+                asm.check_stacks(X.value(), 8);
+                asm.enter_function(if has_parameters { Y.value() } else { 0 }, counting);
                 asm.push(RAX);
             }
             Template::LoopEntry => {
@@ -142,9 +143,7 @@ impl Encoder {
                 self.store_result(true);
             }
             Template::NewTarget => {
-                asm.mov(Dword, RAX, Assembler::oddball(Value::UNDEFINED));
-                asm.test(Dword, frame_slot(Frame::CALL_INFO), FrameFlags::CONSTRUCT.bits() as i32);
-                asm.move_if(Cond::NOT_ZERO, RAX, frame_slot(Frame::NEW_TARGET));
+                asm.load_new_target(RAX);
                 self.store_result(true);
             }
             Template::ConstructResult => {

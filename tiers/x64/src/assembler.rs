@@ -176,10 +176,18 @@ impl Assembler {
                     instruction.set_memory_displ_size(mem.displ_size);
                     instruction.set_memory_displacement64(mem.displacement as u64);
                 }
+                Arg::Data(_) => {
+                    instruction.set_op_kind(index, OpKind::Memory);
+                    instruction.set_memory_base(Register::RIP);
+                    instruction.set_memory_displ_size(4);
+                }
                 Arg::Imm(_) => unreachable!("immediates go through emit_with_immediate"),
             }
         }
         self.encode(Ok(instruction));
+        if let Some(&(Arg::Data(label), _)) = operands.last() {
+            self.fixups.push(Fixup { end: self.here, bytes: 4, label });
+        }
     }
 
     /// Encodes `code` with one operand and an immediate.
@@ -308,12 +316,7 @@ impl Assembler {
 
     /// Puts a label's address in `dst`.
     pub fn load_address(&mut self, dst: Gpr, label: Label) {
-        self.encode(Instruction::with2(
-            Code::Lea_r64_m,
-            dst.sized(Size::Qword),
-            MemoryOperand::with_base_displ(Register::RIP, 0),
-        ));
-        self.fixups.push(Fixup { end: self.here, bytes: 4, label });
+        self.emit(Code::Lea_r64_m, [(dst.into(), Size::Qword), (Arg::Data(label), Size::Qword)]);
     }
 
     /// Appends the distance from the end of these four bytes to `label`: an entry of a jump table.

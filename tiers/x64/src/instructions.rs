@@ -237,6 +237,11 @@ impl Assembler {
         self.op2(Bts_rm32_r32, (dst.into(), Dword), (bit.into(), Dword));
     }
 
+    /// Copies bit number `bit` of the 32 in `bits` to the carry flag.
+    pub fn test_bit(&mut self, bits: Gpr, bit: Gpr) {
+        self.op2(Bt_rm32_r32, (bits.into(), Dword), (bit.into(), Dword));
+    }
+
     pub fn shift_by(&mut self, shift: Shift, size: Size, dst: Gpr, count: u8) {
         let codes = [[Shl_rm32_imm8, Shl_rm64_imm8], [Sar_rm32_imm8, Sar_rm64_imm8], [Shr_rm32_imm8, Shr_rm64_imm8]];
         self.emit_with_immediate(codes[shift as usize][usize::from(size == Qword)], dst.into(), size, count.into());
@@ -320,7 +325,7 @@ impl Assembler {
         let code = match (dst, src) {
             _ if dst == src => return,
             (Arg::Xmm(_), Arg::Xmm(_)) => Movaps_xmm_xmmm128,
-            (Arg::Xmm(_), Arg::Mem(_)) => Movsd_xmm_xmmm64,
+            (Arg::Xmm(_), Arg::Mem(_) | Arg::Data(_)) => Movsd_xmm_xmmm64,
             (Arg::Mem(_), _) => Movsd_xmmm64_xmm,
             (Arg::Xmm(_), _) => Movq_xmm_rm64,
             _ => Movq_rm64_xmm,

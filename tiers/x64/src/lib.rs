@@ -16,6 +16,7 @@
 //! Code refers to nothing by a relative address outside itself: it reaches [`Stub`]s through a table in the VM.
 
 mod assembler;
+mod disassemble;
 mod instructions;
 mod js;
 mod memory;
@@ -23,6 +24,7 @@ mod operands;
 mod stubs;
 
 pub use assembler::{Assembler, Hole, Label, Relocatable, Site, Target};
+pub use disassemble::disassemble;
 pub use instructions::{Alu, FloatOp, Rounding, Shift};
 pub use js::{Counting, frame_slot, vm_field};
 pub use operands::*;

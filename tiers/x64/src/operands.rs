@@ -121,6 +121,8 @@ pub enum Arg {
     Xmm(Xmm),
     Mem(Mem),
     Imm(i32),
+    /// Memory in the code itself. Only for an instruction that has no immediate.
+    Data(crate::Label),
 }
 
 macro_rules! into_arg {

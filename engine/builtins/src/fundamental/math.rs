@@ -3,6 +3,7 @@
 use std::f64::consts;
 use std::hash::{BuildHasher, RandomState};
 
+use gearbox_vm::cache::Seen;
 use gearbox_vm::number::{self, MathFn};
 use gearbox_vm::{Args, Intrinsic, JsResult, Value, Vm, trace_fields};
 use smallvec::SmallVec;
@@ -43,12 +44,21 @@ pub fn install(vm: &mut Vm) {
 
 #[inline(always)]
 fn unary(vm: &mut Vm, args: Args, function: impl FnOnce(f64) -> f64) -> JsResult {
-    Ok(function(vm.to_number(args.get(0))?).into())
+    Ok(noted(args, function(vm.to_number(args.get(0))?)))
+}
+
+/// Optimized code computes a call in int32s unless it has met something else.
+#[inline(always)]
+fn noted(args: Args, result: f64) -> Value {
+    let result = Value::from(result);
+    let operands = args.values().iter().fold(Seen::empty(), |seen, &operand| seen | Seen::of(operand));
+    args.note(if result.is_int() { operands } else { operands | Seen::WIDE_RESULT });
+    result
 }
 
 #[inline(always)]
 fn binary(vm: &mut Vm, args: Args, function: impl FnOnce(f64, f64) -> f64) -> JsResult {
-    Ok(function(vm.to_number(args.get(0))?, vm.to_number(args.get(1))?).into())
+    Ok(noted(args, function(vm.to_number(args.get(0))?, vm.to_number(args.get(1))?)))
 }
 
 #[inline(always)]
@@ -80,7 +90,7 @@ fn extreme(vm: &mut Vm, args: Args, direction: f64) -> JsResult {
             best = number;
         }
     }
-    Ok((best * direction).into())
+    Ok(noted(args, best * direction))
 }
 
 fn hypot(vm: &mut Vm, args: Args) -> JsResult {

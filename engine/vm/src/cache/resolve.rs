@@ -102,17 +102,30 @@ impl Vm {
         })
     }
 
+    /// [`Vm::resolve`] for a compiler: the case holds while what is added to `watches` is intact.
+    pub fn resolve_watched(
+        &mut self,
+        shape: Gc<Shape>,
+        key: Key,
+        access: Access,
+        watches: &mut Vec<crate::Watch>,
+    ) -> Option<Case> {
+        let before = watches.len();
+        let case = self.resolve(shape, key, access, |vm, holder| watches.push(holder.cell_for(vm, key).watch()));
+        let case =
+            case.filter(|case| access == Access::Load || case.action != Action::Cell || !case.cell(self).is_constant());
+        watches.truncate(if case.is_some() { usize::MAX } else { before });
+        case
+    }
+
     /// Whether the receiver's own shape does not say what the access does.
     fn is_unpredictable(&self, shape: Gc<Shape>, key: Key, access: Access) -> bool {
         let is_function = shape.class == Class::closure() || shape.class == Class::native();
         let is_lazy = is_function && shape.count == 0 && !shape.is_dictionary();
         let may_create =
             access != Access::Load || [self.names.prototype, self.names.name, self.names.length].contains(&key);
-        let shapes = &self.shapes;
-        let is_primitive =
-            [shapes.string, shapes.symbol, shapes.bigint, shapes.number, shapes.boolean].contains(&shape);
         (is_lazy && may_create)
-            || (is_primitive && access != Access::Load)
+            || (access != Access::Load && self.is_primitive_shape(shape))
             || (!key.is_private() && shape.class.exotic.is_some_and(|exotic| exotic.intercepts(self, key)))
     }
 }

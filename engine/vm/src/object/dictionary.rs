@@ -204,6 +204,7 @@ impl Object {
         vm.count_external_bytes(size_of::<Dictionary>() + dictionary.entries.len() * size_of::<Entry>() * 2);
         (shape.extensible, shape.dictionary) = (old.extensible, Some(dictionary));
         self.slots = Compact::EMPTY;
+        old.note_leaving(vm);
         self.set_shape(vm, shape);
         shape
     }
@@ -224,6 +225,12 @@ impl Object {
 
     pub(super) fn is_prototype(self) -> bool {
         self.shape().dictionary.as_ref().is_some_and(|dictionary| dictionary.is_prototype)
+    }
+
+    /// What to depend on for assuming that the object keeps its prototype. A change of that ends every absence.
+    pub fn watch_prototype(self, vm: &mut Vm) -> Option<super::Watch> {
+        let is_watchable = self.class().exotic.is_none() && self.own_named(vm.names.empty).is_none();
+        is_watchable.then(|| self.watch(vm, vm.names.empty))
     }
 
     /// A watch on the own property `key`, which is no index, or on its absence. Builtins use one to tell cheaply that a

@@ -318,7 +318,7 @@ impl Vm {
         }
         if attributes.contains(Attributes::ACCESSOR) {
             // Reading a hole of a plain array must run no code.
-            self.plain_array_shape = crate::cache::NO_SHAPE;
+            self.distrust_array_iteration();
         }
     }
 }

@@ -41,7 +41,7 @@ pub type NativeFn = fn(&mut Vm, Args) -> JsResult;
 #[repr(C)]
 pub struct JsNative {
     object: JsObject,
-    pub(crate) function: NativeFn,
+    pub function: NativeFn,
     pub name: Str,
     length: u32,
     capture_count: u16,

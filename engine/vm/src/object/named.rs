@@ -146,6 +146,7 @@ impl Object {
         match shape.last_field().filter(|last| last.key == key && !self.is_callable()).zip(shape.parent) {
             Some((last, parent)) => {
                 self.store(vm, shape.location(last.slot), Value::UNDEFINED);
+                shape.note_leaving(vm);
                 self.set_shape(vm, parent);
             }
             None => self.make_dictionary(vm).remove(vm, key),
@@ -167,8 +168,8 @@ impl Object {
         if !old.extensible {
             shape = vm.add_transition(shape, None, Attributes::empty());
         }
-        // The old shape keeps the keys alive.
-        std::hint::black_box(old);
+        // This also keeps the old shape, and so the keys, alive until here.
+        old.note_leaving(vm);
         self.set_shape(vm, shape);
     }
 

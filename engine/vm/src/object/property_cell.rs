@@ -109,7 +109,7 @@ impl Gc<PropertyCell> {
             match dependent {
                 Dependent::Cache(code, cache) => code.get().into_iter().for_each(|code| code.clear_cache(cache)),
                 Dependent::Code(code) => code.get().into_iter().for_each(|code| vm.invalidate(code)),
-                Dependent::ArrayIteration => vm.plain_array_shape = crate::cache::NO_SHAPE,
+                Dependent::ArrayIteration => vm.distrust_array_iteration(),
                 Dependent::Watch => {}
             }
         }

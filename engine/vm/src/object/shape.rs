@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::dictionary::Dictionary;
 use super::{Attributes, Class, JsObject, Object};
 use crate::heap::{CellKind, Gc, Header, Trace, Tracer};
-use crate::{Array, Key, Vm};
+use crate::{Array, Key, PropertyCell, Value, Vm, Watch};
 
 /// Up to this many properties, walking up the tree is as fast as a table.
 const MAX_LINEAR_SEARCH: u32 = 8;
@@ -54,6 +54,8 @@ pub struct Shape {
     pub extensible: bool,
     /// For a constructor's root: how many more objects to make before the capacity is cut to what they needed.
     pub(crate) slack_countdown: u8,
+    /// Some object has gone from this shape to another.
+    has_been_left: bool,
     attributes: Attributes,
     key: Option<Key>,
     pub parent: Option<Gc<Shape>>,
@@ -62,6 +64,8 @@ pub struct Shape {
     transitions: Transitions,
     fields: Option<Rc<[Field]>>,
     enumerable_keys: Option<Array>,
+    /// Invalidated when an object first leaves.
+    stability: Option<Gc<PropertyCell>>,
 }
 
 impl Trace for Shape {
@@ -71,6 +75,7 @@ impl Trace for Shape {
         self.parent.trace(tracer);
         self.dictionary.trace(tracer);
         self.enumerable_keys.trace(tracer);
+        self.stability.trace(tracer);
     }
 }
 
@@ -93,6 +98,7 @@ impl Shape {
             inline_capacity,
             extensible: true,
             slack_countdown: 0,
+            has_been_left: false,
             attributes: Attributes::empty(),
             key: None,
             parent: None,
@@ -101,6 +107,7 @@ impl Shape {
             transitions: Transitions::None,
             fields: None,
             enumerable_keys: None,
+            stability: None,
         }
     }
 
@@ -201,6 +208,27 @@ impl Gc<Shape> {
         })
     }
 
+    /// Whether every object that has had this shape still has it.
+    pub fn is_stable(self) -> bool {
+        !self.has_been_left
+    }
+
+    /// What to depend on for assuming that a stable shape stays so. Nothing ever leaves a dictionary's shape.
+    pub fn watch_stability(mut self, vm: &mut Vm) -> Option<Watch> {
+        if self.stability.is_none() && !self.is_dictionary() {
+            self.stability = Some(vm.new_property_cell(Value::TRUE));
+            vm.barrier(self);
+        }
+        self.stability.map(|cell| cell.watch())
+    }
+
+    /// Must be called before an object, or any cached transition, can take an object away from this shape.
+    #[inline]
+    pub(crate) fn note_leaving(mut self, vm: &mut Vm) {
+        self.has_been_left = true;
+        self.stability.take().into_iter().for_each(|cell| cell.invalidate(vm));
+    }
+
     /// Cuts the in-object capacity of a constructor's shapes down to the most that any of them uses.
     /// No slot moves: older objects are just larger than they need be.
     pub fn finish_slack_tracking(mut self) {
@@ -250,6 +278,7 @@ impl Vm {
         if let Some(child) = parent.find_transition(key, attributes) {
             return child;
         }
+        parent.note_leaving(self);
         let mut child = self.allocate(Shape {
             count: parent.count + u32::from(key.is_some()),
             extensible: parent.extensible && key.is_some(),

@@ -19,6 +19,7 @@ pub(super) struct Pending {
     pub code: Gc<Code>,
     pub tier: usize,
     pub osr: Option<Pc>,
+    pub serial: u32,
     pub roots: Vec<Value>,
     pub assumptions: Vec<Watch>,
     spent: Duration,
@@ -85,7 +86,9 @@ impl Vm {
             Ok(compilation) => compilation,
             Err(message) => return self.fail(code, index, message),
         };
-        let pending = Pending { code, tier: index, osr, roots, assumptions, spent: start.elapsed() };
+        let serial = self.tiering.next_serial;
+        self.tiering.next_serial += 1;
+        let pending = Pending { code, tier: index, osr, serial, roots, assumptions, spent: start.elapsed() };
         let job = match job {
             Job::Done(artifact) => return self.finish(pending, Ok(*artifact)),
             Job::Pending(job) => job,

@@ -19,6 +19,7 @@ struct Reader<'a> {
     table: &'a ExitTable,
     registers: &'a SavedRegisters,
     stack: *const u64,
+    root: Frame,
     next: usize,
     rebuilt: Vec<Value>,
 }
@@ -32,6 +33,7 @@ impl Reader<'_> {
                     Place::Register(index) => self.registers[usize::from(index)],
                     // SAFETY: the slot lies in the native frame of the code that is being left.
                     Place::Stack(slot) => unsafe { self.stack.add(slot as usize).read() },
+                    Place::Frame(reg) => self.root.get(reg).bits(),
                     Place::Constant(index) => self.table.constants[index as usize],
                 };
                 match format {
@@ -45,19 +47,8 @@ impl Reader<'_> {
             Source::Rebuilt { kind, operands } => {
                 let index = self.rebuilt.len();
                 self.rebuilt.push(Value::UNDEFINED);
-                if kind == Rebuild::Context {
-                    // It exists before its slots are read, because a closure in one of them may refer to it.
-                    let mut context = vm.new_context(Value::UNDEFINED, u32::from(operands) - 1, 0);
-                    self.rebuilt[index] = context.into();
-                    context.parent = self.value(vm);
-                    for slot in 0..usize::from(operands) - 1 {
-                        let value = self.value(vm);
-                        context.set_slot(vm, slot, value);
-                    }
-                } else {
-                    let operands: SmallVec<[Value; 8]> = (0..operands).map(|_| self.value(vm)).collect();
-                    self.rebuilt[index] = rebuild(vm, kind, &operands);
-                }
+                let operands: SmallVec<[Value; 8]> = (0..operands).map(|_| self.value(vm)).collect();
+                self.rebuilt[index] = rebuild(vm, kind, &operands);
                 self.rebuilt[index]
             }
         }
@@ -84,7 +75,11 @@ fn rebuild(vm: &mut Vm, kind: Rebuild, operands: &[Value]) -> Value {
         }
         Rebuild::Arguments => vm.new_arguments(cell(operands[0]), &operands[1..]).into(),
         Rebuild::Closure => vm.new_closure(cell(operands[0]), operands[1]).into(),
-        Rebuild::Context => unreachable!("contexts are made before their operands are read"),
+        Rebuild::Context => {
+            let context = vm.new_context(operands[0], operands.len() as u32 - 1, 0);
+            operands[1..].iter().enumerate().for_each(|(slot, &value)| context.set_slot(vm, slot, value));
+            context.into()
+        }
     }
 }
 
@@ -115,9 +110,10 @@ impl Vm {
             return;
         }
 
-        let mut reader = Reader { table, registers, stack, next: exit.sources as usize, rebuilt: Vec::new() };
+        let mut reader = Reader { table, registers, stack, root, next: exit.sources as usize, rebuilt: Vec::new() };
         let mut frame = root;
         self.without_collection(|vm| {
+            let mut writes = Vec::new();
             for (depth, description) in chain.iter().enumerate() {
                 if depth > 0 {
                     let next = frame.skip(frame.closure().code.frame_size as usize);
@@ -131,8 +127,10 @@ impl Vm {
                 }
                 let live: &[Reg] =
                     &table.registers[description.registers.start as usize..description.registers.end as usize];
-                live.iter().for_each(|&reg| frame.set(reg, reader.value(vm)));
+                writes.extend(live.iter().map(|&reg| (frame, reg, reader.value(vm))));
             }
+            // Sources may lie in the outermost frame, so that is written only once all have been read.
+            writes.into_iter().for_each(|(frame, reg, value)| frame.set(reg, value));
         });
         let pc = innermost.pc;
         let start = match exit.reason {
@@ -149,14 +147,17 @@ impl Vm {
         }
     }
 
-    fn learn_from_exit(&mut self, mut code: Gc<MachineCode>, exit: Exit) {
+    fn learn_from_exit(&mut self, code: Gc<MachineCode>, exit: Exit) {
         let mut origin = code.owner.unfold_position(exit.origin, false).next().expect("a position has a function");
         match exit.reason {
             Reason::Stress => self.guards_until_deopt = self.options.count("stress.deopt_every"),
-            Reason::Hoisted => code.owner.progress.distrusts_hoisting = true,
+            Reason::NeverExecuted | Reason::AfterCall => {}
             _ => {
-                let count = origin.code.progress.exits.get_or_insert_default().entry(origin.pc).or_default();
-                *count = count.saturating_add(1);
+                let (count, since) = origin.code.progress.exits.get_or_insert_default().entry(origin.pc).or_default();
+                // One change fails every copy of an inlined check. Only code that knew of it counts again.
+                if code.serial >= *since {
+                    (*count, *since) = (count.saturating_add(1), self.tiering.next_serial);
+                }
             }
         }
         // Under stress the code is kept, so that its other guards get their turn.

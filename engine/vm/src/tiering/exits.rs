@@ -61,6 +61,8 @@ pub enum Place {
     Register(u8),
     /// A word of the native frame, counted from the stack pointer.
     Stack(u32),
+    /// A register of the frame, as it was when the code was entered.
+    Frame(Reg),
     /// An index into the table's constants.
     Constant(u32),
 }

@@ -44,6 +44,7 @@ pub struct MachineCode {
     header: Header,
     pub(super) owner: Gc<Code>,
     pub(super) tier: usize,
+    pub(super) serial: u32,
     osr: Option<Pc>,
     memory: Box<dyn CodeMemory>,
     loop_entries: Vec<(Pc, u32)>,
@@ -100,7 +101,7 @@ impl Vm {
     }
 
     pub(super) fn install(&mut self, pending: Pending, artifact: Artifact) -> bool {
-        let Pending { code: mut owner, tier, osr, mut roots, assumptions, .. } = pending;
+        let Pending { code: mut owner, tier, osr, serial, mut roots, assumptions, .. } = pending;
         if !assumptions.iter().all(|watch| watch.is_intact()) {
             owner.note_deopt();
             return false;
@@ -118,6 +119,7 @@ impl Vm {
             header,
             owner,
             tier,
+            serial,
             osr,
             memory,
             loop_entries,
@@ -129,6 +131,8 @@ impl Vm {
         };
         let code = self.allocate(code);
         code.weak.set(Some(code));
+        // It stores its constants without a barrier, so they must become old even if it is soon thrown away.
+        self.remember(code.header());
         assumptions.into_iter().for_each(|mut watch| watch.cell.add_dependent(Dependent::Code(code.weak.clone())));
         let by_address = &mut self.tiering.by_address;
         if by_address.len().is_multiple_of(1024) {

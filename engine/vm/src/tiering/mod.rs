@@ -40,10 +40,9 @@ pub struct Progress {
     granted: i32,
     /// How often its optimized code has been thrown away.
     pub deopts: u32,
-    /// For each of its instructions, how often a check made for it has failed, in any function's code.
-    exits: Option<Box<FxHashMap<Pc, u8>>>,
-    /// A check that an optimizer had moved or invented has failed, so that must not be done again.
-    pub distrusts_hoisting: bool,
+    /// For each of its instructions, how often a check made for it has failed, in any function's code, and the
+    /// serial number of the first compilation to know that. Checks moved out of a loop count for its back edge.
+    exits: Option<Box<FxHashMap<Pc, (u8, u32)>>>,
     installed: Vec<Gc<MachineCode>>,
     is_compiling: bool,
     /// A bit for each tier that could not compile it.
@@ -59,7 +58,7 @@ impl Trace for Progress {
 impl Progress {
     /// How often checks for the instruction at `pc` have failed.
     pub fn exits_at(&self, pc: Pc) -> u8 {
-        self.exits.as_ref().and_then(|exits| exits.get(&pc).copied()).unwrap_or(0)
+        self.exits.as_ref().and_then(|exits| exits.get(&pc)).map_or(0, |&(count, _)| count)
     }
 
     /// Calls so far, with loop iterations counted as parts of calls.
@@ -85,6 +84,8 @@ pub(crate) struct Tiering {
     /// All machine code by address, held weakly.
     by_address: BTreeMap<usize, crate::code::Weak<MachineCode>>,
     resumption: Option<(Frame, Start)>,
+    /// Compilations are numbered in the order in which they start.
+    next_serial: u32,
 }
 
 impl Trace for Tiering {
@@ -108,6 +109,7 @@ impl Tiering {
             },
             by_address: BTreeMap::new(),
             resumption: None,
+            next_serial: 0,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use gearbox_vm::abi::offset;
 use gearbox_vm::tiering::CALL_COST;
-use gearbox_vm::{CellKind, Frame};
+use gearbox_vm::{CellKind, Frame, FrameFlags, Value};
 
 use crate::Size::{Dword, Qword};
 use crate::{
@@ -20,9 +20,8 @@ pub struct Counting {
 }
 
 impl Assembler {
-    /// A function's entry: checks both stacks, counts the call, and fills in missing arguments. The native frame of
-    /// `native_bytes` is not yet made.
-    pub fn enter_function(&mut self, frame_bytes: i32, native_bytes: i32, parameters: i32, counting: Option<Counting>) {
+    /// At a function's entry, throws unless both stacks have room. The native frame of `native_bytes` is not yet made.
+    pub fn check_stacks(&mut self, frame_bytes: i32, native_bytes: i32) {
         let overflow = self.cold(|asm| asm.jump_to(Stub::StackOverflow.entry()));
         self.lea(Qword, RAX, FRAME.at(frame_bytes));
         self.branch_if(Qword, RAX, Cond::Above, vm_field(offset::VM_STACK_LIMIT), overflow);
@@ -32,6 +31,10 @@ impl Assembler {
             self.lea(Qword, lowest, RSP.at(-native_bytes));
         }
         self.branch_if(Qword, lowest, Cond::Below, vm_field(offset::VM_NATIVE_STACK_LIMIT), overflow);
+    }
+
+    /// The rest of a function's entry: counts the call, and fills in missing arguments.
+    pub fn enter_function(&mut self, parameters: i32, counting: Option<Counting>) {
         if let Some(counting) = counting {
             self.spend_budget(counting, CALL_COST);
             self.detour(Cond::Sign, |asm| {
@@ -49,6 +52,13 @@ impl Assembler {
                 asm.call(Stub::FillArguments.entry());
             });
         }
+    }
+
+    /// Loads `new.target`, which is `undefined` in an ordinary call.
+    pub fn load_new_target(&mut self, dst: Gpr) {
+        self.mov(Dword, dst, Assembler::oddball(Value::UNDEFINED));
+        self.test(Dword, frame_slot(Frame::CALL_INFO), FrameFlags::CONSTRUCT.bits() as i32);
+        self.move_if(Cond::NOT_ZERO, dst, frame_slot(Frame::NEW_TARGET));
     }
 
     /// Sets the sign flag if the budget has run out.

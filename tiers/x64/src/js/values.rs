@@ -237,8 +237,14 @@ impl Assembler {
 
     /// Makes `dst` the number `values[0]` if the code that `branch` emits falls through, and `values[1]` if it jumps.
     pub fn select_by_branch(&mut self, dst: Gpr, values: [i32; 2], branch: impl FnOnce(&mut Assembler, Label)) {
-        let (taken, done) = (self.label(), self.label());
+        let taken = self.label();
         branch(self, taken);
+        self.finish_selection(dst, values, taken);
+    }
+
+    /// The end of [`Assembler::select_by_branch`], after the branch to `taken`.
+    pub fn finish_selection(&mut self, dst: Gpr, values: [i32; 2], taken: Label) {
+        let done = self.label();
         self.mov(Dword, dst, values[0]);
         self.short_jump(done);
         self.bind(taken);

@@ -46,6 +46,7 @@ helpers! {
     NumberToString = abi::number_to_string,
     ReserveElement = abi::reserve_element,
     WidenElements = abi::widen_elements,
+    Push = abi::push,
     GrowSlots = abi::grow_slots,
     NewArrayOfLength = abi::new_array_of_length,
     Math = abi::apply_math,

@@ -181,12 +181,21 @@ fn at(vm: &mut Vm, args: Args) -> JsResult {
 
 fn char_at(vm: &mut Vm, args: Args) -> JsResult {
     let (units, index) = units_and_index(vm, args)?;
-    Ok(units.get(index).map_or(vm.empty_string(), |unit| vm.unit_string(unit)).into())
+    Ok(noted_unit(args, units, index).map_or(vm.empty_string(), |unit| vm.unit_string(unit)).into())
 }
 
 fn char_code_at(vm: &mut Vm, args: Args) -> JsResult {
     let (units, index) = units_and_index(vm, args)?;
-    Ok(units.get(index).map_or(Value::NAN, |unit| Value::int(unit.into())))
+    Ok(noted_unit(args, units, index).map_or(Value::NAN, |unit| Value::int(unit.into())))
+}
+
+/// Optimized code assumes that an index is in bounds unless it has been told otherwise.
+#[inline(always)]
+fn noted_unit(args: Args, units: Units, index: usize) -> Option<u16> {
+    units.get(index).or_else(|| {
+        args.note(gearbox_vm::cache::Seen::WIDE_RESULT);
+        None
+    })
 }
 
 fn code_point(vm: &mut Vm, args: Args) -> JsResult {
