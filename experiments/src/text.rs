@@ -24,6 +24,11 @@ pub fn count(how_many: usize, noun: &str) -> String {
     format!("{how_many} {noun}{}", if how_many == 1 { "" } else { ending })
 }
 
+/// A function's name, or a word in place of none.
+pub fn function_name(name: &str) -> &str {
+    if name.is_empty() { "(anonymous)" } else { name }
+}
+
 /// The first few names with commas between, and how many more there are.
 pub fn list<S: AsRef<str>>(names: &[S]) -> String {
     const SHOWN: usize = 6;

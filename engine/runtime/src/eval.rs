@@ -47,35 +47,40 @@ pub(crate) fn install(vm: &mut Vm) {
     }
 }
 
+/// Calls the frontend, and throws what it finds wrong.
+pub(crate) fn parse<T>(vm: &mut Vm, compile: impl FnOnce() -> Result<T, SyntaxError>) -> JsResult<T> {
+    vm.as_chore(gearbox_vm::profile::Chore::Parser, |_| compile()).map_err(|error| vm.source_error(error))
+}
+
 /// Runs code that has no parameters, once it has compiled.
 pub(crate) fn run(
     vm: &mut Vm,
-    compiled: Result<Rc<FunctionTemplate>, SyntaxError>,
+    compile: impl FnOnce() -> Result<Rc<FunctionTemplate>, SyntaxError>,
     context: Value,
     this: Value,
 ) -> JsResult {
-    let template = compiled.map_err(|error| vm.source_error(error))?;
+    let template = parse(vm, compile)?;
     let closure = vm.instantiate(template, context);
     vm.call(closure.into(), this, &[])
 }
 
 /// Runs a script in the global scope, and returns its completion value. It does not run the jobs that the script queues.
 pub fn run_script(vm: &mut Vm, source: Arc<Source>) -> JsResult {
-    run(vm, compile_script(source), Value::UNDEFINED, vm.global().into())
+    run(vm, || compile_script(source), Value::UNDEFINED, vm.global().into())
 }
 
 /// `(0, eval)(code)`
 pub fn indirect_eval(vm: &mut Vm, code: Value) -> JsResult {
     let Some(code) = code.as_string() else { return Ok(code) };
     let source = Source::new("<eval>", source_text(vm, code));
-    run(vm, compile_indirect_eval(source), Value::UNDEFINED, vm.global().into())
+    run(vm, || compile_indirect_eval(source), Value::UNDEFINED, vm.global().into())
 }
 
 fn direct_eval(vm: &mut Vm, args: Args) -> JsResult {
     let Some(code) = args.get(3).as_string() else { return Ok(args.get(3)) };
     let (caller, site) = args.get(0).as_closure().zip(args.get(2).as_int()).expect("the frontend passes both");
     let source = Source::new("<eval>", source_text(vm, code));
-    run(vm, compile_direct_eval(source, &caller.code.template, site as u32), args.get(1), Value::UNDEFINED)
+    run(vm, || compile_direct_eval(source, &caller.code.template, site as u32), args.get(1), Value::UNDEFINED)
 }
 
 /// A string as source text. UTF-8 cannot hold a lone surrogate, so it becomes the escape that means the same in a literal.
@@ -101,7 +106,7 @@ pub fn dynamic_function(vm: &mut Vm, args: Args, kind: FunctionKind) -> JsResult
         texts.push(source_text(vm, text));
     }
     let body = texts.pop().unwrap_or_default();
-    let template = compile_dynamic_function(kind, &texts.join(","), &body).map_err(|error| vm.source_error(error))?;
+    let template = parse(vm, || compile_dynamic_function(kind, &texts.join(","), &body))?;
     let function = vm.instantiate(template, Value::UNDEFINED).object();
     if let Some(target) = args.new_target()
         && let Some(prototype) = target.get(vm, vm.names.prototype)?.as_object()

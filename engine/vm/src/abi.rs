@@ -7,6 +7,7 @@ use std::mem::offset_of;
 use gearbox_bytecode::Pc;
 
 use crate::interpreter::{Start, generic};
+use crate::profile::Chore;
 use crate::tiering::SavedRegisters;
 use crate::{CellKind, Code, ElementKind, Frame, Gc, JsResult, NativeFn, Object, Shape, Str, Value, Vm};
 
@@ -175,7 +176,7 @@ pub extern "C" fn deoptimize(vm: &mut Vm, frame: Frame, registers: &SavedRegiste
     // SAFETY: the exit has pushed these two words.
     let (address, exit) = unsafe { (above.read() as usize, above.add(1).read() as usize) };
     let code = vm.machine_code_at(address).expect("exits lie in installed code");
-    vm.deoptimize(code, exit, frame, registers, above.wrapping_add(2));
+    vm.as_chore(Chore::Deoptimizer, |vm| vm.deoptimize(code, exit, frame, registers, above.wrapping_add(2)));
     code.frame_bytes()
 }
 

@@ -157,7 +157,7 @@ impl Gc<Code> {
     #[inline]
     pub fn link<'a>(self, vm: &mut Vm) -> JsResult<&'a Bytecode> {
         if self.bytecode.is_none() {
-            self.compile_and_link(vm)?;
+            vm.as_chore(crate::profile::Chore::Parser, |vm| self.compile_and_link(vm))?;
         }
         Ok(self.bytecode())
     }
@@ -181,6 +181,12 @@ impl Gc<Code> {
         vm.count_external_bytes(bytecode.size_in_bytes() * 3);
         self.bytecode = Some(bytecode);
         Ok(())
+    }
+
+    /// A hash of the function's text that is the same in every run. Of a long text it takes only the start.
+    pub(crate) fn fingerprint(self) -> u64 {
+        let text = self.template.source.slice(self.template.span).as_bytes();
+        std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, (text.len(), &text[..text.len().min(4096)]))
     }
 
     /// The name that a named access or a global's instruction refers to.

@@ -33,6 +33,7 @@ pub mod number;
 mod object;
 mod operators;
 mod options;
+pub mod profile;
 mod realm;
 mod stack_trace;
 mod string;

@@ -72,6 +72,8 @@ pub struct Vm {
     pub(crate) native_stack_base: usize,
     pub(crate) tiering: Tiering,
     pub(crate) listeners: Vec<Listener>,
+    pub(crate) profiler: Option<Box<crate::profile::Profiler>>,
+    pub(crate) chore: Option<crate::profile::Chore>,
     /// Ends the process when the heap is full. Allocation cannot fail, so there is no way to go on.
     pub on_out_of_memory: fn(&mut Vm) -> !,
     /// Asked for a global variable that does not exist, and told whether under `typeof`. Its answer is never cached.
@@ -128,6 +130,8 @@ impl Engine {
             native_stack_base: 0,
             tiering: Tiering::new(tiers, policy, &options),
             listeners: Vec::new(),
+            profiler: None,
+            chore: None,
             on_out_of_memory: |vm| {
                 eprintln!("{}", vm.out_of_memory_message());
                 std::process::exit(1)
@@ -165,6 +169,7 @@ impl Drop for Engine {
     fn drop(&mut self) {
         // SAFETY: the heap holds the VM's own memory, so it is moved out and dropped last. Nothing uses the VM again.
         unsafe {
+            self.0.as_mut().profiler = None;
             let heap = ManuallyDrop::take(&mut self.0.as_mut().heap);
             self.0.drop_in_place();
             drop(heap);

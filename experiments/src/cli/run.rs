@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use gearbox_builtins::shell::{self, AtExit, Host, Program, SourceKind};
 use gearbox_vm::Vm;
+use gearbox_vm::tiering::Counters;
 
 use super::Failure;
-use crate::engine::{EngineArgs, Recorder};
+use crate::engine::{DecisionArgs, EngineArgs, Recorder};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,6 +35,8 @@ pub struct ShellArgs {
     /// Writes what the engine did, as JSON, at exit
     #[arg(long, value_name = "FILE")]
     stats: Option<PathBuf>,
+    #[command(flatten)]
+    decisions: DecisionArgs,
 }
 
 impl ShellArgs {
@@ -41,12 +44,12 @@ impl ShellArgs {
     pub fn run(self, host: Host, work: impl FnOnce(&mut Vm) -> i32) -> Result<(), Failure> {
         let setup = self.engine.setup().map_err(Failure::Usage)?;
         let recorder = self.stats.as_deref().map(Recorder::create).transpose().map_err(Failure::Usage)?;
-        setup.start().map_err(Failure::Failed)?.enter(|vm| {
-            let at_exit = recorder.map(|recorder| -> AtExit {
-                recorder.listen(vm);
-                Box::new(|| recorder.finish())
-            });
-            shell::install(vm, Host { at_exit, ..host });
+        let (policy, decisions) = self.decisions.apply(Box::new(Counters), setup.tiers()).map_err(Failure::Usage)?;
+        setup.start_with(policy).map_err(Failure::Failed)?.enter(|vm| {
+            recorder.iter().for_each(|recorder| recorder.listen(vm));
+            let at_exit: AtExit =
+                Box::new(|vm| recorder.map_or(Ok(()), |recorder| recorder.finish(vm)).and(decisions.finish()));
+            shell::install(vm, Host { at_exit: Some(at_exit), ..host });
             let status = work(vm);
             shell::exit(vm, status)
         })

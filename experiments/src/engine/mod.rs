@@ -1,10 +1,13 @@
 //! The one place where the engine and its tiers are put together.
 
+mod decisions;
+mod output;
 mod stats;
 
-use gearbox_vm::tiering::{Counters, Tier};
+use gearbox_vm::tiering::{Counters, Tier, TieringPolicy};
 use gearbox_vm::{Engine, Options};
 
+pub use decisions::DecisionArgs;
 pub use stats::Recorder;
 
 /// In `--tiers`, stands for no tier at all.
@@ -83,8 +86,18 @@ impl Setup {
 
     /// A new engine with the standard library, but without the shell's globals.
     pub fn start(&self) -> Result<Engine, String> {
+        self.start_with(Box::new(Counters))
+    }
+
+    /// The names of its tiers, from lowest to highest.
+    pub fn tiers(&self) -> &[&'static str] {
+        &self.tiers
+    }
+
+    /// The same as [`Setup::start`], with another policy than that of thresholds.
+    pub fn start_with(&self, policy: Box<dyn TieringPolicy>) -> Result<Engine, String> {
         let tiers = all_tiers().into_iter().filter(|tier| self.tiers.contains(&tier.name())).collect();
-        let mut engine = Engine::new(self.options.clone(), tiers, Box::new(Counters))
+        let mut engine = Engine::new(self.options.clone(), tiers, policy)
             .map_err(|error| format!("cannot reserve address space for the engine: {error}"))?;
         engine.enter(|vm| {
             gearbox_runtime::install(vm);

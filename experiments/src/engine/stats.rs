@@ -2,14 +2,16 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::io::ErrorKind;
+use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
+use gearbox_vm::profile::Profile;
 use gearbox_vm::{Collection, Event, Vm};
 use serde::Serialize;
+
+use super::output::OutputFile;
 
 const FORMAT: u32 = 1;
 
@@ -27,67 +29,115 @@ struct Collections {
     pause_ns: u64,
 }
 
+/// Every event of one kind or, once they are many, an even sample of them.
+#[derive(Default)]
+struct Thinned {
+    kept: Vec<Timed>,
+    count: u64,
+    /// One in two to this power is kept.
+    halvings: u32,
+}
+
+impl Thinned {
+    const MOST: usize = 4096;
+
+    fn add(&mut self, timed: impl FnOnce() -> Timed) {
+        if self.kept.len() == Thinned::MOST {
+            self.kept = self.kept.drain(..).step_by(2).collect();
+            self.halvings += 1;
+        }
+        self.kept.extend((self.count.trailing_zeros() >= self.halvings).then(timed));
+        self.count += 1;
+    }
+}
+
+impl Serialize for Thinned {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.kept.serialize(serializer)
+    }
+}
+
 #[derive(Default, Serialize)]
 struct Stats {
     format: u32,
     setup_ns: BTreeMap<&'static str, u64>,
     gc: Collections,
+    counts: BTreeMap<&'static str, u64>,
     compilations: Vec<Timed>,
-    deopts: Vec<Timed>,
-    invalidations: Vec<Timed>,
-    osr_entries: Vec<Timed>,
+    deopts: Thinned,
+    invalidations: Thinned,
+    osr_entries: Thinned,
+    collections: Thinned,
     failures: Vec<Timed>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    profile: Option<Profile>,
 }
 
 impl Stats {
     fn add(&mut self, time: Duration, event: &Event) {
-        let list = match *event {
-            Event::SetUp { tier, ns } => return *self.setup_ns.entry(tier).or_default() += ns,
+        let timed = || Timed { at_ns: time.as_nanos() as u64, event: event.clone() };
+        match *event {
+            Event::SetUp { tier, ns } => *self.setup_ns.entry(tier).or_default() += ns,
             Event::Collection { kind, pause_ns, .. } => {
                 *if kind == Collection::Minor { &mut self.gc.minor } else { &mut self.gc.major } += 1;
-                return self.gc.pause_ns += pause_ns;
+                self.gc.pause_ns += pause_ns;
+                self.collections.add(timed);
             }
-            Event::Compilation { .. } => &mut self.compilations,
-            Event::Deopt { .. } => &mut self.deopts,
-            Event::Invalidation { .. } => &mut self.invalidations,
-            Event::Osr { .. } => &mut self.osr_entries,
-            Event::Failure { .. } => &mut self.failures,
-        };
-        list.push(Timed { at_ns: time.as_nanos() as u64, event: event.clone() });
+            Event::Compilation { .. } => self.compilations.push(timed()),
+            Event::Deopt { .. } => self.deopts.add(timed),
+            Event::Invalidation { .. } => self.invalidations.add(timed),
+            Event::Osr { .. } => self.osr_entries.add(timed),
+            Event::Failure { .. } => self.failures.push(timed()),
+        }
     }
 }
 
 /// Gathers an engine's stats for a file.
 pub struct Recorder {
-    path: PathBuf,
-    file: File,
+    file: OutputFile,
     stats: Rc<RefCell<Stats>>,
 }
 
 impl Recorder {
-    /// Opens the file at once, so that a wrong path does not cost a whole run. The error is for the user.
+    /// The error is for the user.
     pub fn create(path: &Path) -> Result<Recorder, String> {
-        if path.extension().is_some_and(|extension| ["js", "mjs", "cjs"].iter().any(|script| extension == *script)) {
-            return Err(unwritable(path, "that is a script's name; --stats takes the JSON file to write"));
-        }
-        let file = File::create(path).map_err(|error| unwritable(path, error))?;
-        Ok(Recorder { path: path.into(), file, stats: Rc::new(Stats { format: FORMAT, ..Stats::default() }.into()) })
+        let stats = Rc::new(Stats { format: FORMAT, ..Stats::default() }.into());
+        Ok(Recorder { file: OutputFile::create(path, "stats")?, stats })
     }
 
     /// Records what `vm` does from now on.
     pub fn listen(&self, vm: &mut Vm) {
         let stats = self.stats.clone();
         vm.listen(move |time, event| stats.borrow_mut().add(time, event));
+        let interval = Duration::from_secs(1).checked_div(vm.options.count("profile.hz"));
+        match interval.map(|interval| vm.start_profile(interval)) {
+            Some(Err(error)) if error.kind() != ErrorKind::Unsupported => {
+                eprintln!("warning: the stats will have no profile: {error}");
+            }
+            _ => {}
+        }
     }
 
     /// Writes the file. The error is for the user.
-    pub fn finish(self) -> Result<(), String> {
-        let mut file = BufWriter::new(self.file);
-        let written = serde_json::to_writer(&mut file, &*self.stats.borrow()).map_err(std::io::Error::from);
-        written.and_then(|()| writeln!(file)).and_then(|()| file.flush()).map_err(|error| unwritable(&self.path, error))
+    pub fn finish(self, vm: &mut Vm) -> Result<(), String> {
+        let mut stats = self.stats.take();
+        stats.profile = vm.finish_profile();
+        let counts =
+            [("deopts", &stats.deopts), ("invalidations", &stats.invalidations), ("osr_entries", &stats.osr_entries)];
+        stats.counts = counts.map(|(name, list)| (name, list.count)).into();
+        self.file.write_lines([stats])
     }
 }
 
-fn unwritable(path: &Path, why: impl std::fmt::Display) -> String {
-    format!("cannot write stats to {}: {why}", path.display())
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flood_of_events_is_counted_and_thinned_evenly() {
+        let mut list = Thinned::default();
+        (0..10_000).for_each(|at_ns| list.add(|| Timed { at_ns, event: Event::SetUp { tier: "", ns: 0 } }));
+        assert_eq!(list.count, 10_000);
+        assert!(list.kept.iter().map(|timed| timed.at_ns).eq((0..10_000).step_by(4)));
+    }
 }

@@ -2,6 +2,8 @@
 
 mod config;
 mod conventions;
+mod decisions;
+mod profile;
 mod report;
 mod running;
 mod simulated;

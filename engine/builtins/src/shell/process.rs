@@ -7,7 +7,7 @@ use gearbox_vm::{Args, Attributes, JsResult, NativeFn, Object, Value, Vm, trace_
 use super::{Host, Stream, output};
 
 /// The last thing that the process does. An error is printed, and makes the run a failure.
-pub type AtExit = Box<dyn FnOnce() -> Result<(), String>>;
+pub type AtExit = Box<dyn FnOnce(&mut Vm) -> Result<(), String>>;
 
 #[derive(Default)]
 struct Process {
@@ -72,7 +72,7 @@ pub fn exit(vm: &mut Vm, status: i32) -> ! {
 pub(super) fn end(vm: &mut Vm, status: i32) -> ! {
     let process = vm.state::<Process>();
     let mut status = if process.status == 0 { status } else { process.status };
-    if let Some(Err(message)) = process.at_exit.take().map(|at_exit| at_exit()) {
+    if let Some(Err(message)) = process.at_exit.take().map(|at_exit| at_exit(vm)) {
         eprintln!("{message}");
         status = if status == 0 { 1 } else { status };
     }

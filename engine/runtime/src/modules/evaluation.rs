@@ -128,7 +128,7 @@ fn visit(vm: &mut Vm, module: ModuleId, stack: &mut Vec<ModuleId>) -> JsResult<(
 fn execute(vm: &mut Vm, module: ModuleId) -> JsResult<()> {
     let record = module.record(vm);
     copy_final_imports(vm, &record)?;
-    if let Some(running) = run(vm, Ok(record.module.body()), record.context.get(), Value::UNDEFINED)?.downcast() {
+    if let Some(running) = run(vm, || Ok(record.module.body()), record.context.get(), Value::UNDEFINED)?.downcast() {
         let handlers = [fulfilled, rejected].map(|handler| anonymous(vm, 1, handler, &[module.0.into()]));
         promise::then(vm, running, handlers, None);
     }

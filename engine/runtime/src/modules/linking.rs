@@ -91,7 +91,7 @@ pub(super) fn link(vm: &mut Vm, modules: &[ModuleId]) -> JsResult<()> {
                 }
             }
         }
-        run(vm, record.module.hoisting(), record.context.get(), Value::UNDEFINED)?;
+        run(vm, || record.module.hoisting(), record.context.get(), Value::UNDEFINED)?;
     }
     records.iter().for_each(|record| record.is_linked.set(true));
     Ok(())

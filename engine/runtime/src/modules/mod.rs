@@ -105,7 +105,7 @@ fn start(vm: &mut Vm, id: ModuleId) -> JsResult<Promise> {
 
 fn add(vm: &mut Vm, source: Arc<Source>) -> JsResult<ModuleId> {
     let address = Arc::as_ptr(&source);
-    let mut module = Module::parse(source).map_err(|error| vm.source_error(error))?;
+    let mut module = crate::eval::parse(vm, || Module::parse(source))?;
     let (size, holes) = module.context_layout();
     let context = vm.new_context(Value::UNDEFINED, size, holes);
     let record = Record {

@@ -11,6 +11,7 @@ use super::{CellKind, Gc, Header, Heap, Run, Trace, Tracer};
 use crate::Vm;
 use crate::events::Event;
 use crate::object::Shape;
+use crate::profile::Chore;
 
 const MIN_NURSERY_BYTES: usize = 2 << 20;
 const MAX_NURSERY_BYTES: usize = 32 << 20;
@@ -107,9 +108,13 @@ impl Vm {
     /// Collects garbage now, unless that is held off.
     #[inline(never)]
     pub fn collect(&mut self, kind: Collection) {
-        if self.collection_holds > 0 {
-            return;
+        if self.collection_holds == 0 {
+            self.as_chore(Chore::Collector, |vm| vm.mark_and_sweep(kind));
         }
+    }
+
+    fn mark_and_sweep(&mut self, kind: Collection) {
+        self.resolve_sightings();
         let start = Instant::now();
         let (mut on_stack, direct) = self.find_stack_roots(kind);
         if kind == Collection::Major {

@@ -89,7 +89,7 @@ impl Vm {
     }
 
     /// The allocated cell that covers this offset in the heap.
-    fn cell_covering(&self, offset: u32) -> Option<Gc<Header>> {
+    pub(crate) fn cell_covering(&self, offset: u32) -> Option<Gc<Header>> {
         let blocks = &self.heap.blocks;
         let block = offset / BLOCK_BYTES as u32;
         let address = match *blocks.table.get(block as usize)? {

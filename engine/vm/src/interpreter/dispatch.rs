@@ -82,6 +82,9 @@ fn compare(comparison: Comparison, a: Value, b: Value, seen: impl FnOnce(Seen)) 
 }
 
 /// Runs `frame`, and any frames below it that have an interpreted caller, to the end.
+///
+/// The profiler knows this function by its address, and takes `vm.frame` to be the frame that it is running.
+#[inline(never)]
 pub(crate) fn run(vm: &mut Vm, mut frame: Frame, start: Start) -> JsResult {
     use Instruction::*;
     let mut code = frame.closure().code;
@@ -106,6 +109,7 @@ pub(crate) fn run(vm: &mut Vm, mut frame: Frame, start: Start) -> JsResult {
             }
             let caller_pc = frame.caller_pc();
             frame = frame.caller();
+            vm.frame = frame;
             code = frame.closure().code;
             go_to!(caller_pc);
             result.map(|value| {
@@ -136,6 +140,7 @@ pub(crate) fn run(vm: &mut Vm, mut frame: Frame, start: Start) -> JsResult {
     macro_rules! resume {
         ($start:expr) => {{
             let start = $start;
+            vm.frame = frame;
             go_to!(if let Start::At(pc) | Start::Unwind(pc) = start { pc } else { 0 });
             if let Start::Unwind(_) = start { Err(crate::Throw) } else { Ok(()) }
         }};
@@ -143,6 +148,7 @@ pub(crate) fn run(vm: &mut Vm, mut frame: Frame, start: Start) -> JsResult {
     // Starts the function of a frame that has just been pushed.
     macro_rules! begin {
         () => {{
+            vm.frame = frame;
             code.budget -= CALL_COST;
             let entry = if code.budget < 0 { vm.start_function(frame) } else { Ok(None) };
             if !matches!(entry, Ok(None)) || frame.skip(code.frame_size as usize).address() > vm.stack_limit {
@@ -256,6 +262,7 @@ pub(crate) fn run(vm: &mut Vm, mut frame: Frame, start: Start) -> JsResult {
                         Some(target) => vm.enter_machine_code($next, target.entry),
                         None => crate::abi::call_other(vm, $next),
                     };
+                    vm.frame = frame;
                     next!($dst, check!(result))
                 }};
             }

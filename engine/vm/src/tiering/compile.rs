@@ -9,6 +9,7 @@ use gearbox_bytecode::{Instruction, Pc};
 
 use super::{Artifact, Compilation, Job, Request};
 use crate::events::Event;
+use crate::profile::Chore;
 use crate::{Code, Frame, Gc, Value, Vm, Watch, trace_fields};
 
 /// Graph algorithms are iterative, but a register allocator's frames are large.
@@ -120,7 +121,7 @@ impl Vm {
                 all.swap_remove(all.iter().position(|pending| pending.code.id() == id).expect("it was queued"));
             pending.spent += spent;
             pending.code.progress.is_compiling = false;
-            self.finish(pending, result);
+            self.as_chore(Chore::Compiler, |vm| vm.finish(pending, result));
         }
     }
 
@@ -135,6 +136,9 @@ impl Vm {
         let (passes, operations) = (std::mem::take(&mut artifact.passes), std::mem::take(&mut artifact.operations));
         let installed = self.without_collection(|vm| vm.install(pending, artifact));
         let compile_ns = (spent + start.elapsed()).as_nanos() as u64;
+        if let Some(&machine_code) = code.progress.installed.last().filter(|_| installed) {
+            self.profile_compilation(machine_code, self.tier_name(machine_code), compile_ns);
+        }
         self.emit(|vm| Event::Compilation {
             function: code.template.display_name(),
             tier: vm.tiering.descriptions[tier].name,

@@ -33,6 +33,8 @@ pub struct Backend {
     pub space: Box<dyn CodeSpace>,
     /// Every address of the space.
     pub addresses: Range<usize>,
+    /// Those of the code that all functions share.
+    pub stubs: Range<usize>,
     /// Calls the machine code at an address, with a frame.
     pub enter: extern "C" fn(&mut Vm, Frame, usize) -> JsResult,
     /// Machine code that calls [`interpret`](crate::abi::interpret).
@@ -50,6 +52,7 @@ pub struct MachineCode {
     loop_entries: Vec<(Pc, u32)>,
     pub(super) exits: ExitTable,
     invalidation_points: Vec<u32>,
+    positions: Vec<(u32, u32)>,
     pub(super) is_valid: bool,
     roots: Vec<Value>,
     weak: Weak<MachineCode>,
@@ -68,9 +71,37 @@ impl MachineCode {
         let listed = || self.loop_entries.iter().find(|&&(header, _)| Some(header) == at).map(|&(_, offset)| offset);
         (at == self.osr).then_some(0).or_else(listed).map(|offset| self.memory.addresses().start + offset as usize)
     }
+
+    /// The function, perhaps an inlined one, that the instruction at `address` was made for.
+    pub(crate) fn function_at(&self, address: usize) -> Gc<Code> {
+        let offset = (address - self.memory.addresses().start) as u32;
+        let before = &self.positions[..self.positions.partition_point(|&(start, _)| start <= offset)];
+        before.last().map_or(self.owner, |&(_, position)| self.owner.locate(position).0)
+    }
+
+    /// Its own function, and each inlined one that left any code.
+    pub(crate) fn functions(&self) -> Vec<Gc<Code>> {
+        let mut functions = vec![self.owner];
+        for (function, _) in self.positions.iter().map(|&(_, position)| self.owner.locate(position)) {
+            if !functions.contains(&function) {
+                functions.push(function);
+            }
+        }
+        functions
+    }
 }
 
 impl Vm {
+    pub(crate) fn tier_name(&self, code: Gc<MachineCode>) -> &'static str {
+        self.tiering.descriptions[code.tier].name
+    }
+
+    /// The addresses of all machine code, and of the stubs among it.
+    pub(crate) fn code_addresses(&self) -> (Range<usize>, Range<usize>) {
+        let backend = self.tiering.backend.as_ref();
+        backend.map(|backend| (backend.addresses.clone(), backend.stubs.clone())).unwrap_or_default()
+    }
+
     pub fn has_backend(&self) -> bool {
         self.tiering.backend.is_some()
     }
@@ -112,7 +143,7 @@ impl Vm {
         };
         self.count_external_bytes(artifact.code.len() * 3);
         roots.extend(assumptions.iter().map(|watch| Value::from(watch.cell)));
-        let Artifact { loop_entries, exits, invalidation_points, .. } = artifact;
+        let Artifact { loop_entries, exits, invalidation_points, positions, .. } = artifact;
         let (weak, address) = (Rc::new(Cell::new(None)), memory.addresses().start);
         let header = Header::internal(CellKind::MachineCode, 0);
         let code = MachineCode {
@@ -125,6 +156,7 @@ impl Vm {
             loop_entries,
             exits,
             invalidation_points,
+            positions,
             is_valid: true,
             roots,
             weak,

@@ -8,6 +8,7 @@ mod deopt;
 mod exits;
 mod machine_code;
 mod policy;
+mod replay;
 mod tier;
 
 use std::collections::BTreeMap;
@@ -17,11 +18,13 @@ pub use exits::{Exit, ExitFrame, ExitTable, Format, Place, Reason, Rebuild, Sour
 use gearbox_bytecode::Pc;
 pub use machine_code::{Backend, CodeMemory, CodeSpace, MachineCode};
 pub use policy::{Candidate, Counters, TieringPolicy};
+pub use replay::{Decision, Recording, Replay};
 use rustc_hash::FxHashMap;
 pub use tier::{Artifact, Compilation, Job, Request, Tier};
 
 use crate::events::Event;
 use crate::interpreter::Start;
+use crate::profile::Chore;
 use crate::{Code, Frame, FrameFlags, Gc, JsResult, Options, Trace, Tracer, Vm};
 
 /// What a call takes from the budget.
@@ -151,13 +154,13 @@ impl Vm {
         running: Option<usize>,
     ) -> Option<(Gc<MachineCode>, usize)> {
         let mut code = frame.closure().code;
+        code.progress.hotness += code.unreported_hotness();
         if self.tiering.tiers.is_empty() {
             code.grant(i32::MAX);
             return None;
         }
         self.publish(frame, at.map_or(0, |pc| pc.0));
         self.install_finished();
-        code.progress.hotness += (code.progress.granted - code.budget).max(0) as u64;
         let (wanted, patience) = self.tiering.policy.choose(&Candidate { code, tiers: &self.tiering.descriptions });
         code.grant(patience.min(MAX_BUDGET as u64) as i32);
 
@@ -167,10 +170,15 @@ impl Vm {
         if let Some(tier) = wanted.filter(|_| !code.progress.is_compiling) {
             let osr = at.filter(|_| is_stuck && self.tiering.descriptions[tier].speculates);
             if code.progress.best(osr).is_none_or(|(best, _)| best.tier < tier) {
-                self.compile(frame, tier, osr);
+                self.as_chore(Chore::Compiler, |vm| vm.compile(frame, tier, osr));
             }
         }
         code.progress.best(at).filter(|(best, _)| Some(best.tier) > running)
+    }
+
+    /// All of a function's calls, which are known only if there is no machine code to leave some uncounted.
+    pub(crate) fn counted_calls(&self, code: Gc<Code>) -> Option<u64> {
+        self.tiering.tiers.is_empty().then(|| (code.progress.hotness + code.unreported_hotness()) / CALL_COST as u64)
     }
 
     pub(crate) fn take_resumption(&mut self) -> (Frame, Start) {
@@ -179,6 +187,10 @@ impl Vm {
 }
 
 impl Gc<Code> {
+    fn unreported_hotness(self) -> u64 {
+        (i64::from(self.progress.granted) - i64::from(self.budget)).max(0) as u64
+    }
+
     fn grant(mut self, budget: i32) {
         (self.budget, self.progress.granted) = (budget, budget);
     }

@@ -172,7 +172,7 @@ pub fn set_up(vm: &mut Vm) -> Result<(), String> {
     // SAFETY: `entries::enter` made a C function with this signature, and its memory lasts as long as the VM.
     let enter = unsafe { std::mem::transmute::<*const (), extern "C" fn(&mut Vm, Frame, usize) -> JsResult>(enter) };
     let (addresses, interpreter_entry) = (space.addresses(), address(interpret));
-    vm.set_backend(Backend { space: Box::new(space), addresses, enter, interpreter_entry });
+    vm.set_backend(Backend { space: Box::new(space), addresses, stubs: memory.addresses(), enter, interpreter_entry });
     vm.state::<Installed>().0 = Some(memory);
     Ok(())
 }

@@ -1,0 +1,16 @@
+//! Stands in for the sampler where there are no timers for one thread.
+
+use std::io;
+use std::time::Duration;
+
+pub enum Sampler {}
+
+impl Sampler {
+    pub fn start(_: &crate::Vm, _: Duration) -> io::Result<Sampler> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub fn take(&self) -> Vec<super::Sighting> {
+        match *self {}
+    }
+}
