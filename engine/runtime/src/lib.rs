@@ -36,7 +36,7 @@ pub use for_in::for_in_keys;
 pub use jobs::{enqueue_job, run_jobs, take_unhandled_rejection};
 pub use library::Library;
 pub use literals::copy_properties;
-pub use modules::{run_module, set_json_parser};
+pub use modules::{Found, is_module_loaded, require_module, run_module, set_json_parser, set_module_finder};
 
 /// Registers the runtime functions, fills in the prototypes of generators and async iterators, and defines the globals
 /// `eval` and `Function`. Call it before the standard library, which adds the methods of `Function.prototype`.

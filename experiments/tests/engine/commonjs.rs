@@ -61,3 +61,37 @@ fn fs_reads_text_and_bytes() {
         print(bytes[0], `${bytes}` === fs.readFileSync(__filename, 'utf8'), fs.existsSync(__dirname), fs.existsSync('none'))";
     assert_eq!(run_code(code, 0).stdout, "99 true true false\n");
 }
+
+#[test]
+fn a_package_s_exports_choose_the_file() {
+    let lab = Lab::new();
+    let manifest = r##"{ "main": "wrong.js", "imports": { "#inner": "./lib/inner.js" }, "exports": {
+        ".": { "types": "./wrong.js", "import": "./index.mjs", "default": ["./index.js"] },
+        "./*": "./wrong.js", "./parts/*.js": "./lib/*.js" } }"##;
+    lab.write("node_modules/@scope/pkg/package.json", manifest);
+    lab.write("node_modules/@scope/pkg/index.js", "module.exports = 'required ' + require('#inner');");
+    lab.write("node_modules/@scope/pkg/index.mjs", "export default 'imported';");
+    lab.write("node_modules/@scope/pkg/lib/inner.js", "module.exports = 'inner';");
+    lab.write(
+        "a.cjs",
+        "print(require('@scope/pkg'), require('@scope/pkg/parts/inner.js')); import('@scope/pkg').then((m) => print(m.default));",
+    );
+    assert_eq!(lab.gearbox("run a.cjs", 0).stdout, "required inner inner\nimported\n");
+}
+
+#[test]
+fn es_modules_and_commonjs_load_each_other_once() {
+    let lab = Lab::new();
+    lab.write("old.js", "exports['a \"b'] = 1; exports.modern = require('./modern.js').count;");
+    lab.write("modern.js", "print('runs'); export const count = 2;");
+    lab.write("waits.mjs", "await 0;");
+    lab.write(
+        "a b.mjs",
+        "import old, { modern, 'a \"b' as odd } from './old.js'; import { count } from './modern.js';
+        import { basename } from 'node:path'; import { createRequire } from 'module'; import { fileURLToPath } from 'url';
+        print(modern, odd, count, createRequire(import.meta.url)('./old.js') === old, basename(fileURLToPath(import.meta.url)));",
+    );
+    lab.write("main.mjs", "import './a b.mjs';");
+    assert_eq!(lab.gearbox("run main.mjs", 0).stdout, "runs\n2 1 2 true a b.mjs\n");
+    assert_has(&lab.gearbox("run -e require('./waits.mjs')", 1).stderr, "waits.mjs has a top-level await");
+}

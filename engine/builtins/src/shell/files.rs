@@ -49,13 +49,18 @@ pub(super) fn read(vm: &mut Vm, args: Args) -> JsResult {
     let path = vm.to_string(args.get(0))?.to_rust_string();
     let bytes = std::fs::read(&path).map_err(|error| failure(vm, unreadable(path.as_ref(), error)))?;
     if args.get(1).as_string().is_some_and(|mode| mode.to_rust_string() == "binary") {
-        let buffer = vm.new_array_buffer(vm.proto(Proto::ArrayBuffer), bytes.len() as u64, None, false)?;
-        buffer.bytes().copy_from_slice(&bytes);
-        return Ok(buffer.into());
+        return new_buffer(vm, &bytes);
     }
     let text = decode(bytes, path.as_ref()).map_err(|message| failure(vm, message))?;
-    if text.len() > gearbox_vm::MAX_STRING_LENGTH {
-        return Err(vm.string_too_long());
-    }
-    Ok(vm.string(&text).into())
+    new_string(vm, &text)
+}
+
+pub(super) fn new_buffer(vm: &mut Vm, bytes: &[u8]) -> JsResult {
+    let buffer = vm.new_array_buffer(vm.proto(Proto::ArrayBuffer), bytes.len() as u64, None, false)?;
+    buffer.bytes().copy_from_slice(bytes);
+    Ok(buffer.into())
+}
+
+pub(super) fn new_string(vm: &mut Vm, text: &str) -> JsResult {
+    if text.len() > gearbox_vm::MAX_STRING_LENGTH { Err(vm.string_too_long()) } else { Ok(vm.string(text).into()) }
 }

@@ -4,7 +4,9 @@ mod commonjs;
 mod console;
 mod files;
 mod inspect;
+mod node;
 mod output;
+mod packages;
 mod process;
 mod program;
 pub mod repl;
@@ -36,6 +38,7 @@ pub fn install(vm: &mut Vm, host: Host) {
     files::install(vm);
     timers::install(vm);
     commonjs::install(vm);
+    node::install(vm);
     process::install(vm, host);
     vm.define(vm.global()).method("gc", 0, |vm, _| {
         vm.collect(Collection::Major);

@@ -39,6 +39,7 @@ pub(super) fn install(vm: &mut Vm, host: Host) {
         .value("exitCode", Value::UNDEFINED)
         .getter("env", environment)
         .method("cwd", 0, working_directory)
+        .method("nextTick", 1, next_tick)
         .method("uptime", 0, |vm, _| Ok(vm.started.elapsed().as_secs_f64().into()))
         .method("memoryUsage", 0, memory_usage)
         .method("exit", 1, |vm, args| {
@@ -154,4 +155,16 @@ fn memory_usage(vm: &mut Vm, _: Args) -> JsResult {
     let bytes = vm.heap_bytes();
     usage.create_data_property(vm, "heapUsed", bytes)?;
     Ok(usage.into())
+}
+
+/// Queues the call among the promise jobs, where Node would put it before them.
+fn next_tick(vm: &mut Vm, args: Args) -> JsResult {
+    let (callback, arguments) = (vm.require_callable(args.get(0))?, vm.new_array(args.rest(1)));
+    let call: NativeFn = |vm, args| {
+        let arguments = vm.list_from_array_like(args.capture(1))?;
+        vm.call(args.capture(0), Value::UNDEFINED, &arguments)
+    };
+    let job = gearbox_runtime::anonymous(vm, 0, call, &[callback, arguments.into()]);
+    gearbox_runtime::enqueue_job(vm, job);
+    Ok(Value::UNDEFINED)
 }

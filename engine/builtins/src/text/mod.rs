@@ -9,6 +9,7 @@ mod substitution;
 mod units;
 
 use gearbox_vm::Vm;
+pub use json::parse_json;
 
 pub fn install(vm: &mut Vm) {
     string::install(vm);

@@ -1,6 +1,7 @@
 //! Modules: loading them from files, `import()` and `import.meta`.
 
 mod evaluation;
+mod host;
 mod linking;
 mod namespace;
 
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use gearbox_bytecode::{RuntimeFn, Source, SyntaxError};
 use gearbox_frontend::{ExportSource, Module, ModuleRequest, origin};
 use gearbox_vm::{Args, Context, ErrorKind, Gc, JsResult, Root, Str, Throw, Value, Vm, trace_fields};
+pub use host::{Found, is_module_loaded, require_module, set_module_finder};
 use rustc_hash::FxHashMap;
 
 use crate::promise::{self, Capability, Promise};
@@ -66,6 +68,8 @@ impl Record {
 enum Format {
     JavaScript,
     Json,
+    /// Made from a host's value.
+    Host,
 }
 
 #[derive(Default)]
@@ -74,6 +78,7 @@ struct Modules {
     by_path: FxHashMap<(PathBuf, Format), ModuleId>,
     by_source: FxHashMap<*const Source, ModuleId>,
     parse_json: Option<fn(&mut Vm, Str) -> JsResult>,
+    finder: Option<host::Finder>,
     /// Counts the modules that have had to wait, which later run in that order.
     waited: u64,
 }
@@ -154,7 +159,12 @@ fn format_of(attributes: &[(String, String)]) -> Result<Format, String> {
 
 /// The module in the file that `specifier` names, relative to the file `referrer`.
 fn load(vm: &mut Vm, referrer: &str, specifier: &str, format: Format) -> JsResult<ModuleId> {
-    let path: PathBuf = Path::new(referrer).with_file_name(specifier).components().collect();
+    let finder = vm.state::<Modules>().finder;
+    let path: PathBuf = match finder.map(|find| find(vm, referrer, specifier)).transpose()?.flatten() {
+        Some(Found::Exports(name, exports)) => return host::module_of(vm, name, exports),
+        Some(Found::File(path)) => path,
+        None => Path::new(referrer).with_file_name(specifier).components().collect(),
+    };
     let unreadable = |vm: &mut Vm, error| {
         vm.throw_error(
             ErrorKind::Error,
@@ -168,8 +178,8 @@ fn load(vm: &mut Vm, referrer: &str, specifier: &str, format: Format) -> JsResul
     let text = std::fs::read_to_string(&path).map_err(|error| unreadable(vm, error))?;
     let name = key.0.to_string_lossy();
     let id = match format {
-        Format::JavaScript => add(vm, Source::new(name, text))?,
         Format::Json => add_json(vm, &name, &text)?,
+        _ => add(vm, Source::new(name, text))?,
     };
     vm.state::<Modules>().by_path.insert(key, id);
     Ok(id)
@@ -245,8 +255,10 @@ fn import_meta(vm: &mut Vm, args: Args) -> JsResult {
         return Ok(meta.get());
     }
     let (meta, path) = (vm.new_object_with(None), std::path::absolute(&source.name).unwrap_or_default());
-    for (key, path) in [("dirname", path.parent().unwrap_or(&path)), ("filename", &path)] {
-        let text = vm.string(&path.to_string_lossy());
+    let (folder, file) = (path.parent().unwrap_or(&path).to_string_lossy(), path.to_string_lossy());
+    let url = format!("file://{}", file.replace('%', "%25").replace(' ', "%20"));
+    for (key, text) in [("dirname", &*folder), ("filename", &file), ("url", &url)] {
+        let text = vm.string(text);
         meta.create_data_property(vm, key, text)?;
     }
     Ok(record.meta.get_or_init(|| vm.root(meta)).get())

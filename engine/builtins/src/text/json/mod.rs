@@ -13,7 +13,12 @@ pub fn install(vm: &mut Vm) {
         .method("rawJSON", 1, raw_json)
         .method("isRawJSON", 1, |_, args| Ok(args.get(0).downcast::<RawJson>().is_some().into()))
         .tag("JSON");
-    gearbox_runtime::set_json_parser(vm, |vm, text| parse::parse(vm, text, None));
+    gearbox_runtime::set_json_parser(vm, parse_json);
+}
+
+/// `JSON.parse(text)`
+pub fn parse_json(vm: &mut Vm, text: Str) -> JsResult {
+    parse::parse(vm, text, None)
 }
 
 fn parse(vm: &mut Vm, args: Args) -> JsResult {
