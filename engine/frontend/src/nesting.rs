@@ -92,10 +92,9 @@ impl Scan<'_> {
         let after_operand = self.previous == Previous::Operand;
         match (byte, self.text.get(self.at)) {
             _ if is_word(byte) => self.word(),
-            (b'/', Some(b'/')) => {
-                self.skip_while(|byte| byte != b'\n' && byte != b'\r');
-                self.previous
-            }
+            (b'/', Some(b'/')) => self.line_comment(),
+            (b'<', _) if self.text[self.at..].starts_with(b"!--") => self.line_comment(),
+            (b'?', Some(b'.')) if !self.text.get(self.at + 1).is_some_and(u8::is_ascii_digit) => Previous::Operator,
             (b'/', Some(b'*')) => {
                 let end = self.text[self.at + 1..].windows(2).position(|pair| pair == b"*/");
                 self.at = end.map_or(self.text.len(), |end| self.at + end + 3);
@@ -129,12 +128,21 @@ impl Scan<'_> {
         self.at += self.text[self.at..].iter().take_while(|&&byte| test(byte)).count();
     }
 
+    fn line_comment(&mut self) -> Previous {
+        // U+2028 and U+2029 end a line too.
+        while !matches!(self.text[self.at..], [] | [b'\n' | b'\r', ..] | [0xE2, 0x80, 0xA8 | 0xA9, ..]) {
+            self.at += 1;
+        }
+        self.previous
+    }
+
     fn word(&mut self) -> Previous {
         let start = self.at - 1;
         self.skip_while(is_word);
         let word = &self.text[start..self.at];
         match self.previous {
             Previous::Dot => return Previous::Operand,
+            _ if word == b"case" => self.depth = self.level.statement,
             Previous::Operand | Previous::StatementEnd
                 if !matches!(word, b"else" | b"while" | b"catch" | b"finally" | b"in" | b"instanceof") =>
             {
@@ -159,9 +167,18 @@ impl Scan<'_> {
 
     /// Skips a string, a regular expression or a piece of a template.
     fn quoted(&mut self, quote: u8) -> Previous {
-        let mut in_class = false;
+        let (mut in_class, mut open) = (false, 0u32);
         while let Some(&byte) = self.text.get(self.at) {
             self.at += 1;
+            // Patterns are parsed recursively too, and what looks like one may be a division.
+            if quote == b'/' {
+                open += u32::from(matches!(byte, b'(' | b'[' | b'{'));
+                open = open.saturating_sub(matches!(byte, b')' | b']' | b'}').into());
+                if self.depth + open * BRACKET > MAX_DEPTH {
+                    self.depth = u32::MAX;
+                    break;
+                }
+            }
             match byte {
                 b'\\' if self.text[self.at..].starts_with(b"\r\n") => self.at += 2,
                 b'\\' => self.at += 1,

@@ -39,6 +39,7 @@ pub(crate) fn enqueue(vm: &mut Vm, job: Job) {
 /// Queues a call of `callback` without arguments.
 pub fn enqueue_job(vm: &mut Vm, callback: Value) {
     enqueue(vm, Job::Call(callback));
+    vm.charge_external_bytes(size_of::<Job>());
 }
 
 /// Runs jobs until there are none, or until one throws.

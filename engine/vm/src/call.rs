@@ -27,6 +27,11 @@ impl Vm {
 
     /// A closure for a script, or for other code that nothing encloses but `context`, which may be `undefined`.
     pub fn instantiate(&mut self, template: Rc<FunctionTemplate>, context: Value) -> Closure {
+        self.count_external_bytes(if template.source.is_builtin {
+            0
+        } else {
+            crate::code::parsed_bytes(&template.source)
+        });
         let code = self.new_code(template);
         self.new_closure(code, context)
     }

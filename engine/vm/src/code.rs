@@ -65,6 +65,10 @@ impl Trace for Code {
     fn trace(&self, tracer: &mut Tracer) {
         let bytecode_bytes = self.bytecode.as_ref().map_or(0, |bytecode| bytecode.size_in_bytes() * 3 / 2);
         tracer.count_external_bytes(bytecode_bytes + size_of_val(&*self.properties) + size_of_val(&*self.calls));
+        let FunctionTemplate { source, span, .. } = &*self.template;
+        if (span.end - span.start) as usize == source.text.len() {
+            tracer.count_external_bytes(parsed_bytes(source));
+        }
         self.constants.trace(tracer);
         self.properties.trace(tracer);
         self.elements.trace(tracer);
@@ -83,6 +87,11 @@ impl Drop for Code {
     fn drop(&mut self) {
         self.weak.iter().for_each(|weak| weak.set(None));
     }
+}
+
+/// About what a source and its syntax tree take. It is counted for the code that spans it.
+pub(crate) fn parsed_bytes(source: &gearbox_bytecode::Source) -> usize {
+    2048 + 8 * source.text.len()
 }
 
 fn defaults<T: Default>(count: u32) -> Box<[T]> {

@@ -2,6 +2,7 @@
 
 mod commonjs;
 mod errors;
+mod limits;
 mod programs;
 mod repl;
 mod run;

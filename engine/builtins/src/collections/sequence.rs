@@ -161,6 +161,9 @@ fn join_with(
     separator: Units,
     convert: impl Fn(&mut Vm, Value) -> JsResult,
 ) -> JsResult {
+    if length.saturating_sub(1).saturating_mul(separator.len() as u64) > gearbox_vm::MAX_STRING_LENGTH as u64 {
+        return Err(vm.string_too_long());
+    }
     let joining = &mut vm.state::<Joining>().0;
     if joining.contains(&object) {
         return Ok(vm.empty_string().into());

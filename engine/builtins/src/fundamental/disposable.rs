@@ -70,6 +70,7 @@ impl<const ASYNC: bool> Stack<ASYNC> {
     fn add_callback(vm: &mut Vm, args: Args, callback: Value, argument: Option<Value>) -> JsResult {
         let (stack, method) = (Self::open(vm, args)?, vm.require_callable(callback)?);
         stack.write(vm).resources.push(Resource { method, this: Value::UNDEFINED, argument });
+        vm.charge_external_bytes(size_of::<Resource>());
         Ok(argument.unwrap_or_default())
     }
 

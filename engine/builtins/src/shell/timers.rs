@@ -63,7 +63,9 @@ fn set_timer(vm: &mut Vm, args: Args, repeats: bool) -> JsResult {
 
 fn schedule(vm: &mut Vm, callback: Value, arguments: &[Value], delay: Duration, repeats: bool) -> JsResult {
     let call = [&[vm.require_callable(callback)?], arguments].concat();
-    Ok(vm.state::<Timers>().schedule(None, call, delay, repeats).into())
+    let id = vm.state::<Timers>().schedule(None, call, delay, repeats);
+    vm.charge_external_bytes(2 * size_of::<Timer>() + size_of_val(arguments));
+    Ok(id.into())
 }
 
 /// Sets a timer for a builtin, and returns its id.

@@ -183,6 +183,13 @@ impl Vm {
         self.heap.pacing.allocated += bytes;
     }
 
+    /// As [`Vm::count_external_bytes`], but may collect, so that `heap.max_mb` also stops a loop that makes no cells.
+    #[inline]
+    pub fn charge_external_bytes(&mut self, bytes: usize) {
+        self.count_external_bytes(bytes);
+        self.collect_if_due(0);
+    }
+
     /// The write barrier: call it whenever a pointer is stored into `owner` or into memory that `owner` traces.
     #[inline(always)]
     pub fn barrier<T>(&mut self, owner: Gc<T>) {

@@ -90,8 +90,8 @@ impl Object {
         self.elements = Compact::new(table.cast());
         vm.barrier(self);
         vm.barrier(table);
-        vm.count_external_bytes(32);
         table.insert(index, property);
+        vm.charge_external_bytes(32);
         if property.accessors().is_some() && self.shape() == vm.array_shape() {
             // Reading an element of a plain array must run no code.
             self.make_dictionary(vm);

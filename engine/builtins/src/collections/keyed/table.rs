@@ -134,15 +134,12 @@ impl Table {
         let position = self.entries.len();
         self.entries.push(Entry { key, value, serial: self.next_serial });
         (self.len, self.next_serial) = (self.len + 1, self.next_serial + 1);
-        vm.count_external_bytes(2 * size_of::<Entry>());
-        if position < MAX_UNINDEXED {
-            return;
+        match position {
+            ..MAX_UNINDEXED => {}
+            _ if self.index.len() == self.index.capacity() || position == MAX_UNINDEXED => self.rebuild_index(),
+            _ => self.add_to_index(position),
         }
-        if self.index.len() == self.index.capacity() || position == MAX_UNINDEXED {
-            self.rebuild_index();
-        } else {
-            self.add_to_index(position);
-        }
+        vm.charge_external_bytes(2 * size_of::<Entry>());
     }
 
     #[inline(always)]

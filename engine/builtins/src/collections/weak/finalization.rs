@@ -46,6 +46,7 @@ impl Trace for Registry {
         for (token, group) in &self.groups {
             group.due.trace(tracer);
             if is_weak {
+                tracer.count_external_bytes(size_of_val(&*group.alive));
                 group.alive.iter().for_each(|(_, held)| held.trace(tracer));
             } else {
                 token.trace(tracer);
@@ -98,6 +99,7 @@ fn register(vm: &mut Vm, args: Args) -> JsResult {
     }
     token.defined().map(|token| require_weak_target(vm, token)).transpose()?;
     registry.write(vm).groups.entry(token).or_default().alive.push((target, held));
+    vm.charge_external_bytes(2 * size_of::<Value>());
     Ok(Value::UNDEFINED)
 }
 

@@ -11,11 +11,17 @@ use crate::text::units::code_points;
 /// regress recurses once for each group, class and alternative, so it is given a stack that suits the pattern.
 const STACK_BYTES_PER_LEVEL: usize = 4 << 10;
 const MAX_LEVELS: usize = 200_000;
+/// The deepest that groups may be nested.
+const MAX_NESTING: usize = 1000;
+/// regress's optimizer takes quadratic time in the number of alternatives.
+const MAX_OPTIMIZED_LEVELS: usize = 2000;
 
 /// A pattern that has been checked and is ready to run.
 pub struct Interpreted {
     regex: Regex,
     flags: Flags,
+    /// How deep the groups are nested. A match recurses for those that look around.
+    nesting: usize,
     /// The pattern with a last alternative `()`. That matches wherever the rest does not, so no search moves on.
     anchored: OnceCell<Option<Regex>>,
     /// The number of groups, counting the whole match.
@@ -26,6 +32,22 @@ pub struct Interpreted {
 
 fn characters(source: Units, flags: Flags) -> Vec<u32> {
     if flags.is_unicode() { code_points(source).collect() } else { source.iter().map(u32::from).collect() }
+}
+
+fn group_nesting(pattern: &[u32]) -> usize {
+    let (mut characters, mut in_class) = (pattern.iter().map(|&code| char::from_u32(code)), false);
+    let (mut depth, mut deepest) = (0usize, 0);
+    while let Some(character) = characters.next() {
+        match character {
+            Some('\\') => _ = characters.next(),
+            Some(bracket @ ('[' | ']')) => in_class = bracket == '[',
+            Some('(') if !in_class => depth += 1,
+            Some(')') if !in_class => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        deepest = deepest.max(depth);
+    }
+    deepest
 }
 
 impl Interpreted {
@@ -39,6 +61,10 @@ impl Interpreted {
         if levels > MAX_LEVELS {
             return Err("Regular expression too large".to_owned());
         }
+        let nesting = group_nesting(pattern);
+        if nesting > MAX_NESTING {
+            return Err("Groups are nested too deeply".to_owned());
+        }
         let options = regress::Flags {
             icase: flags.contains(Flags::IGNORE_CASE),
             multiline: flags.contains(Flags::MULTILINE),
@@ -50,12 +76,14 @@ impl Interpreted {
         let stack = (levels + 16) * STACK_BYTES_PER_LEVEL;
         let program = stacker::maybe_grow(stack, stack, || {
             let mut tree = backends::try_parse(pattern.iter().copied(), options).map_err(|error| error.text)?;
-            backends::optimize(&mut tree);
+            if levels <= MAX_OPTIMIZED_LEVELS {
+                backends::optimize(&mut tree);
+            }
             Ok::<_, String>(backends::emit(&tree))
         })?;
         let names = (1..).zip(program.group_names.iter().cloned()).filter(|(_, name)| !name.is_empty()).collect();
         let group_count = program.groups as usize + 1;
-        Ok(Interpreted { regex: program.into(), flags, anchored: OnceCell::new(), group_count, names })
+        Ok(Interpreted { regex: program.into(), flags, nesting, anchored: OnceCell::new(), group_count, names })
     }
 
     fn anchor(&self, source: Units) -> Option<Regex> {
@@ -72,10 +100,11 @@ impl Interpreted {
         let is_sticky = self.flags.contains(Flags::STICKY);
         let anchored = is_sticky.then(|| self.anchored.get_or_init(|| self.anchor(source)).as_ref()).flatten();
         let regex = anchored.unwrap_or(&self.regex);
-        let found = match self.flags.is_unicode() {
+        let stack = self.nesting * STACK_BYTES_PER_LEVEL + (32 << 10);
+        let found = stacker::maybe_grow(stack, stack, || match self.flags.is_unicode() {
             true => regex.find_from_utf16(subject, start).next(),
             false => regex.find_from_ucs2(subject, start).next(),
-        };
+        });
         let is_real = |found: &regress::Match| found.start() == start && found.group(self.group_count).is_none();
         let Some(found) = found.filter(|found| !is_sticky || is_real(found)) else { return false };
         for (pair, group) in offsets.chunks_exact_mut(2).zip(found.groups()) {
