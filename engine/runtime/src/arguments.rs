@@ -2,11 +2,11 @@
 
 use gearbox_bytecode::RuntimeFn;
 use gearbox_vm::{
-    Args, Attributes, Context, Descriptor, Exotic, Gc, HostData, Instance, JsResult, Key, Object, Property, Proto,
-    Value, Vm, trace_fields,
+    Args, Array, Attributes, Class, Context, Descriptor, Exotic, Gc, HostData, Instance, JsResult, Key, List, Object,
+    Property, Proto, Shape, Value, Vm, trace_fields,
 };
 
-use crate::{Trusted, elements_of, register};
+use crate::{Trusted, register};
 
 pub(crate) fn install(vm: &mut Vm) {
     register(
@@ -15,13 +15,23 @@ pub(crate) fn install(vm: &mut Vm) {
     );
 }
 
+/// The named properties are the object's own, so that they can be cached. The elements stay in the plain object.
 struct Mapped {
     context: Gc<Context>,
-    /// For each index, the slot that it is still tied to.
-    slots: Box<[Option<u32>]>,
+    plain: Object,
+    /// For each index, the slot that it is still tied to. Shared with other calls, and so copied to change it.
+    slots: Array,
+    /// The arguments that were passed. No others are tied.
+    count: u32,
 }
 
-trace_fields!(Mapped { context });
+trace_fields!(Mapped { context, plain, slots });
+
+/// The shape of a new mapped object.
+#[derive(Default)]
+struct MappedShape(Option<Gc<Shape>>);
+
+trace_fields!(MappedShape { 0 });
 
 impl HostData for Mapped {
     const NAME: &'static str = "Arguments";
@@ -35,15 +45,19 @@ fn passed(object: Object) -> impl Iterator<Item = Value> {
 
 fn map(vm: &mut Vm, args: Args) -> JsResult {
     let (plain, context) = (args.object(0), args.get(1).as_context().expect("the parameters are in a context"));
-    let slots = elements_of(args.array(2)).zip(passed(plain)).map(|(slot, _)| slot.as_int().map(|slot| slot as u32));
-    let object = vm.new_instance(Some(vm.proto(Proto::Object)), Mapped { context, slots: slots.collect() }).object();
-    for (index, value) in passed(plain).enumerate() {
-        object.put(vm, index, Property::data(value, Attributes::ALL));
-    }
-    for field in plain.shape().fields().iter() {
-        object.put(vm, field.key, Property::data(plain.slot(field.slot), field.attributes));
-    }
-    Ok(object.into())
+    let shape = vm.state::<MappedShape>().0.unwrap_or_else(|| {
+        let root = vm.root_shape(Some(vm.proto(Proto::Object)), Class::of::<Mapped>(), 0);
+        let keys: Vec<_> = plain.shape().fields().iter().map(|field| field.key).collect();
+        let shape = vm.extend_shape(root, &keys, Attributes::HIDDEN);
+        *vm.state::<MappedShape>().0.insert(shape)
+    });
+    let mapped = Mapped { context, plain, slots: args.array(2), count: passed(plain).count() as u32 };
+    Ok(vm.new_instance_of_shape(shape, mapped, &[0, 1, 2].map(|slot| plain.slot(slot))).into())
+}
+
+/// The object that stores the property `key` of a mapped one.
+fn holder(object: Object, key: Key) -> Object {
+    object.downcast::<Mapped>().filter(|_| key.as_index().is_some()).map_or(object, |mapped| mapped.plain)
 }
 
 fn restrict(vm: &mut Vm, args: Args) -> JsResult {
@@ -71,8 +85,9 @@ struct Tie {
 
 impl Tie {
     fn of(object: Object, key: Key) -> Option<Tie> {
-        let (arguments, index) = (object.downcast::<Mapped>()?, key.as_index()? as usize);
-        Some(Tie { arguments, index, slot: (*arguments.slots.get(index)?)? as usize })
+        let arguments = object.downcast::<Mapped>()?;
+        let index = key.as_index().filter(|&index| index < arguments.count)? as usize;
+        Some(Tie { arguments, index, slot: arguments.slots.object().dense()?.get(index)?.as_int()? as usize })
     }
 
     fn get(self) -> Value {
@@ -84,7 +99,10 @@ impl Tie {
     }
 
     fn cut(self, vm: &mut Vm) {
-        self.arguments.write(vm).slots[self.index] = None;
+        let shared = self.arguments.slots.object().dense().expect("a constant array is dense");
+        let own = vm.new_array_of_kind(shared.kind, shared);
+        own.object().put_dense(vm, self.index, Value::UNDEFINED);
+        self.arguments.write(vm).slots = own;
     }
 }
 
@@ -96,17 +114,19 @@ impl Exotic for Mapping {
     }
 
     fn get_own_property(&self, vm: &mut Vm, object: Object, key: Key) -> JsResult<Option<Property>> {
-        let stored = object.ordinary_get_own_property(vm, key);
+        let stored = holder(object, key).ordinary_get_own_property(vm, key);
         Ok(stored.map(|stored| Tie::of(object, key).map_or(stored, |tie| Property::data(tie.get(), stored.attributes))))
     }
 
     fn define_own_property(&self, vm: &mut Vm, object: Object, key: Key, mut descriptor: Descriptor) -> JsResult<bool> {
-        let Some(tie) = Tie::of(object, key) else { return object.ordinary_define_own_property(vm, key, descriptor) };
+        let Some(tie) = Tie::of(object, key) else {
+            return holder(object, key).ordinary_define_own_property(vm, key, descriptor);
+        };
         let freezes = descriptor.writable == Some(false);
         if freezes {
             descriptor.value.get_or_insert(tie.get());
         }
-        if !object.ordinary_define_own_property(vm, key, descriptor)? {
+        if !holder(object, key).ordinary_define_own_property(vm, key, descriptor)? {
             return Ok(false);
         }
         descriptor.value.inspect(|&value| tie.set(vm, value));
@@ -126,8 +146,20 @@ impl Exotic for Mapping {
     }
 
     fn delete(&self, vm: &mut Vm, object: Object, key: Key) -> JsResult<bool> {
-        let deleted = object.ordinary_delete(vm, key);
+        let deleted = holder(object, key).ordinary_delete(vm, key);
         Tie::of(object, key).filter(|_| deleted).inspect(|tie| tie.cut(vm));
         Ok(deleted)
+    }
+
+    fn prevent_extensions(&self, vm: &mut Vm, object: Object) -> JsResult<bool> {
+        [object, holder(object, Key::index(0))].into_iter().for_each(|part| part.ordinary_prevent_extensions(vm));
+        Ok(true)
+    }
+
+    fn own_keys(&self, vm: &mut Vm, object: Object) -> JsResult<List<Key>> {
+        let (mut keys, names) = (holder(object, Key::index(0)).ordinary_own_keys(vm), object.ordinary_own_keys(vm));
+        keys.retain(|key| key.as_index().is_some());
+        keys.extend_from_slice(vm, &names);
+        Ok(keys)
     }
 }

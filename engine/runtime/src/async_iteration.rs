@@ -79,7 +79,7 @@ fn forward(vm: &mut Vm, args: Args, mode: Resume) -> JsResult {
 
 /// Passes a request on to the ordinary iterator, and arranges for `promise` to get the answer.
 fn ask(vm: &mut Vm, args: Args, mode: Resume, promise: Promise) -> JsResult<()> {
-    let Iter { object, next } = vm.require::<FromSync>(args.this())?.0;
+    let Iter { object, next, .. } = vm.require::<FromSync>(args.this())?.0;
     let method = match mode {
         Resume::Next => Some(next),
         Resume::Return => vm.get_method(object.into(), vm.names.return_)?,

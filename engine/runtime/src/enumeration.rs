@@ -1,6 +1,6 @@
 //! Walks an object's own enumerable properties, as spreading and `Object.assign` do.
 
-use gearbox_vm::{Attributes, Gc, JsResult, Key, Object, Shape, Value, Vm};
+use gearbox_vm::{Array, Attributes, Gc, JsResult, Key, Object, Shape, Value, Vm};
 
 /// The object's shape, if that alone lists all of its enumerable properties. They are then data properties.
 pub fn listing_shape(object: Object) -> Option<Gc<Shape>> {
@@ -33,4 +33,9 @@ pub fn for_each_enumerable(
         None => (object.own_keys(vm)?.iter().filter(|&&key| wanted(key)))
             .try_for_each(|&key| read(vm, key)?.map_or(Ok(()), |value| visit(vm, key, value))),
     }
+}
+
+/// The keys as programs see them.
+pub fn key_array(vm: &mut Vm, keys: &[Key]) -> Array {
+    vm.new_array_from_fn(keys.len(), |vm, index| keys[index].to_value(vm))
 }

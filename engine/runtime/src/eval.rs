@@ -8,6 +8,7 @@ use gearbox_bytecode::{FunctionKind, FunctionTemplate, RuntimeFn, Source, Syntax
 use gearbox_frontend::{compile_direct_eval, compile_dynamic_function, compile_indirect_eval, compile_script};
 use gearbox_vm::{Args, Attributes, JsResult, NativeFn, Proto, Str, Units, Value, Vm, trace_fields};
 
+use crate::recent::{self, Purpose};
 use crate::register;
 
 /// The real `eval`.
@@ -72,15 +73,19 @@ pub fn run_script(vm: &mut Vm, source: Arc<Source>) -> JsResult {
 /// `(0, eval)(code)`
 pub fn indirect_eval(vm: &mut Vm, code: Value) -> JsResult {
     let Some(code) = code.as_string() else { return Ok(code) };
-    let source = Source::new("<eval>", source_text(vm, code));
-    run(vm, || compile_indirect_eval(source), Value::UNDEFINED, vm.global().into())
+    let compile = |vm: &mut Vm| compile_indirect_eval(Source::new("<eval>", source_text(vm, code)));
+    let closure = recent::closure(vm, code, Purpose::Eval, Value::UNDEFINED, compile)?;
+    vm.call(closure.into(), vm.global().into(), &[])
 }
 
 fn direct_eval(vm: &mut Vm, args: Args) -> JsResult {
     let Some(code) = args.get(3).as_string() else { return Ok(args.get(3)) };
     let (caller, site) = args.get(0).as_closure().zip(args.get(2).as_int()).expect("the frontend passes both");
-    let source = Source::new("<eval>", source_text(vm, code));
-    run(vm, || compile_direct_eval(source, &caller.code.template, site as u32), args.get(1), Value::UNDEFINED)
+    let compile = |vm: &mut Vm| {
+        compile_direct_eval(Source::new("<eval>", source_text(vm, code)), &caller.code.template, site as u32)
+    };
+    let closure = recent::closure(vm, code, Purpose::DirectEval(caller.code, site), args.get(1), compile)?;
+    vm.call(closure.into(), Value::UNDEFINED, &[])
 }
 
 /// A string as source text. UTF-8 cannot hold a lone surrogate, so it becomes the escape that means the same in a literal.
@@ -100,14 +105,15 @@ fn source_text(vm: &mut Vm, code: Str) -> String {
 
 /// What `Function`, or the constructor of another kind of function, does with its arguments.
 pub fn dynamic_function(vm: &mut Vm, args: Args, kind: FunctionKind) -> JsResult {
-    let mut texts = Vec::new();
-    for &argument in args.values() {
-        let text = vm.to_string(argument)?;
-        texts.push(source_text(vm, text));
+    let (mut parameters, mut body) = (vm.empty_string(), vm.empty_string());
+    for (index, &argument) in args.values().iter().enumerate() {
+        let comma = if index > 1 { vm.unit_string(b','.into()) } else { vm.empty_string() };
+        parameters = [comma, body].into_iter().try_fold(parameters, |text, more| vm.concat(text, more))?;
+        body = vm.to_string(argument)?;
     }
-    let body = texts.pop().unwrap_or_default();
-    let template = parse(vm, || compile_dynamic_function(kind, &texts.join(","), &body))?;
-    let function = vm.instantiate(template, Value::UNDEFINED).object();
+    let compile = |vm: &mut Vm| compile_dynamic_function(kind, &source_text(vm, parameters), &source_text(vm, body));
+    let purpose = Purpose::Function(kind, vm.intern(parameters));
+    let function = recent::closure(vm, body, purpose, Value::UNDEFINED, compile)?.object();
     if let Some(target) = args.new_target()
         && let Some(prototype) = target.get(vm, vm.names.prototype)?.as_object()
     {

@@ -36,6 +36,9 @@ pub fn for_in_keys(vm: &mut Vm, value: Value) -> JsResult<Array> {
     {
         return Ok(shape.enumerable_keys(vm));
     }
+    if shape.class.exotic.is_none() && adds_nothing(shape.prototype) {
+        return object.enumerable_names(vm).map(|names| crate::key_array(vm, &names));
+    }
     // `seen` is only an index: `passed` keeps its keys alive.
     let (keys, mut seen, mut passed) = (vm.new_array(&[]), FxHashSet::<Key>::default(), List::new());
     loop {

@@ -1,12 +1,16 @@
 //! The iterator protocol, for Rust code.
 
-use gearbox_vm::{Dense, Gc, JsResult, List, Object, Shape, Throw, Value, Vm, trace_fields};
+use gearbox_vm::{
+    Definer, Dense, Gc, HostData, JsResult, List, NativeFn, Object, Proto, Shape, Throw, Value, Vm, trace_fields,
+};
 
 /// An iterator and its `next` method.
 #[derive(Clone, Copy)]
 pub struct Iter {
     pub object: Object,
     pub next: Value,
+    /// What `next` does short of making a result, if it is a standard one.
+    shortcut: Option<Step>,
 }
 
 trace_fields!(Iter { object, next });
@@ -32,7 +36,9 @@ impl Iter {
 
     /// GetIteratorDirect.
     pub fn direct(vm: &mut Vm, object: Object) -> JsResult<Iter> {
-        Ok(Iter { object, next: object.get(vm, vm.names.next)? })
+        let next = object.get(vm, vm.names.next)?;
+        let shortcut = vm.state::<Shortcuts>().0.iter().find(|known| known.next == next).map(|known| known.step);
+        Ok(Iter { object, next, shortcut })
     }
 
     /// The next result object, unless it is done.
@@ -43,9 +49,46 @@ impl Iter {
     }
 
     /// The next value, if there is one.
+    #[inline]
     pub fn step_value(self, vm: &mut Vm) -> JsResult<Option<Value>> {
+        if let Some(step) = self.shortcut {
+            vm.check_stack()?;
+            return step(vm, self.object.into());
+        }
         self.step(vm)?.map(|result| result.get(vm, vm.names.value)).transpose()
     }
+}
+
+/// Takes an iterator, and gives its next value or `None` at the end.
+pub type Step = fn(&mut Vm, Value) -> JsResult<Option<Value>>;
+
+/// A kind of iterator that is written in Rust.
+pub trait NativeIterator: HostData {
+    /// The [`Step`] of this kind. The iterator may be any value.
+    fn step(vm: &mut Vm, iterator: Value) -> JsResult<Option<Value>>;
+}
+
+struct Shortcut {
+    next: Value,
+    step: Step,
+}
+
+trace_fields!(Shortcut { next });
+
+#[derive(Default)]
+struct Shortcuts(Vec<Shortcut>);
+
+trace_fields!(Shortcuts { 0 });
+
+/// Gives a prototype of iterators its `next` and its tag, and lets Rust code step through them without results.
+pub fn define_iterator<I: NativeIterator>(vm: &mut Vm, proto: Proto) -> Definer<'_> {
+    let next: NativeFn =
+        |vm, args| I::step(vm, args.this()).map(|value| new_result(vm, value.unwrap_or_default(), value.is_none()));
+    let (prototype, key) = (vm.proto(proto), vm.names.next);
+    vm.define(prototype).method(key, 0, next).tag(I::NAME);
+    let next = prototype.peek(key).expect("it was just defined");
+    vm.state::<Shortcuts>().0.push(Shortcut { next, step: I::step });
+    vm.define(prototype)
 }
 
 /// What an iterator's method returned, or a TypeError if that is no object.
@@ -113,6 +156,7 @@ struct ResultShape(Option<Gc<Shape>>);
 trace_fields!(ResultShape { 0 });
 
 /// `{ value, done }`
+#[inline]
 pub fn new_result(vm: &mut Vm, value: Value, done: bool) -> Value {
     let shape = vm.state::<ResultShape>().0.unwrap_or_else(|| {
         let shape = vm.literal_shape(&[vm.names.value, vm.names.done]);

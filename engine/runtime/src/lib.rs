@@ -24,13 +24,14 @@ mod literals;
 mod modules;
 mod operators;
 pub mod promise;
+mod recent;
 
 use gearbox_bytecode::RuntimeFn;
 use gearbox_vm::{Args, Array, NativeFn, Object, Value, Vm};
 
 pub use async_iteration::async_from_sync;
 pub use disposal::{dispose_method, new_suppressed_error};
-pub use enumeration::{for_each_enumerable, listing_shape};
+pub use enumeration::{for_each_enumerable, key_array, listing_shape};
 pub use eval::{dynamic_function, indirect_eval, run_script};
 pub use for_in::for_in_keys;
 pub use jobs::{enqueue_job, run_jobs, take_unhandled_rejection};

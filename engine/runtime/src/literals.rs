@@ -39,7 +39,7 @@ fn append_elements(vm: &mut Vm, args: Args) -> JsResult {
 fn append_spread(vm: &mut Vm, args: Args) -> JsResult {
     let (array, iterable) = (args.array(0), args.get(1));
     let end = array.len() as usize;
-    let whole = plain_elements(vm, iterable).filter(|elements| !elements.iter().any(Value::is_hole));
+    let whole = plain_elements(vm, iterable).filter(|elements| !elements.has_holes());
     if !whole.is_some_and(|elements| array.object().as_dense_array().is_some() && array.splice(vm, end..end, elements))
     {
         iterate(vm, iterable, |vm, value| {
@@ -54,6 +54,11 @@ fn append_spread(vm: &mut Vm, args: Args) -> JsResult {
 }
 
 fn spread_properties(vm: &mut Vm, args: Args) -> JsResult {
+    if args.count() == 2
+        && args.get(1).as_object().is_some_and(|source| args.object(0).append_properties_of(vm, source))
+    {
+        return Ok(Value::UNDEFINED);
+    }
     let mut excluded = List::new();
     for &key in args.rest(2) {
         let key = vm.to_key(key)?;

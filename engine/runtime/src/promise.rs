@@ -51,9 +51,9 @@ impl Trace for Outcome {
 #[derive(Default)]
 pub struct PromiseData {
     outcome: Option<Outcome>,
-    /// Most promises get one reaction, which then needs no allocation.
+    /// Most promises get one reaction. They then own no memory, and their death costs nothing.
     first: Option<Reaction>,
-    others: Vec<Reaction>,
+    others: Option<Instance<Reactions>>,
     is_handled: bool,
 }
 
@@ -61,6 +61,14 @@ trace_fields!(PromiseData { outcome, first, others });
 
 impl HostData for PromiseData {
     const NAME: &'static str = "Promise";
+}
+
+struct Reactions(Vec<Reaction>);
+
+trace_fields!(Reactions { 0 });
+
+impl HostData for Reactions {
+    const NAME: &'static str = "Reactions";
 }
 
 impl PromiseData {
@@ -110,8 +118,11 @@ pub fn new_promise_with(vm: &mut Vm, prototype: Object) -> Promise {
 fn settle(vm: &mut Vm, promise: Promise, outcome: Outcome) {
     let data = promise.write(vm);
     data.outcome = Some(outcome);
-    for reaction in data.first.take().into_iter().chain(std::mem::take(&mut data.others)) {
-        enqueue(vm, Job::React(reaction, outcome));
+    if let Some(first) = data.first.take() {
+        enqueue(vm, Job::React(first, outcome));
+    }
+    if let Some(others) = data.others.take() {
+        std::mem::take(&mut others.write(vm).0).into_iter().for_each(|other| enqueue(vm, Job::React(other, outcome)));
     }
 }
 
@@ -315,7 +326,12 @@ fn subscribe(vm: &mut Vm, promise: Promise, reaction: Reaction) {
     match (data.outcome, data.first) {
         (Some(outcome), _) => enqueue(vm, Job::React(reaction, outcome)),
         (None, None) => data.first = Some(reaction),
-        (None, Some(_)) => data.others.push(reaction),
+        (None, Some(_)) => {
+            let others = data.others.unwrap_or_else(|| vm.new_instance(None, Reactions(Vec::new())));
+            promise.write(vm).others = Some(others);
+            others.write(vm).0.push(reaction);
+            vm.charge_external_bytes(size_of::<Reaction>());
+        }
     }
 }
 

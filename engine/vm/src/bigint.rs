@@ -1,5 +1,7 @@
 //! BigInts and their operators.
 
+use std::mem::ManuallyDrop;
+
 use gearbox_bytecode::BinaryOp;
 use num_bigint::Sign;
 use num_traits::{FromPrimitive, Pow, ToPrimitive, Zero};
@@ -25,6 +27,13 @@ impl JsBigInt {
         self.value.is_zero()
     }
 
+    /// The value, if its magnitude fits one digit.
+    #[inline(always)]
+    pub fn small(&self) -> Option<i128> {
+        let magnitude = i128::from(self.value.magnitude().to_u64()?);
+        Some(if self.value.sign() == Sign::Minus { -magnitude } else { magnitude })
+    }
+
     /// The low 64 bits in two's complement.
     pub fn low_bits(&self) -> u64 {
         let magnitude = self.value.iter_u64_digits().next().unwrap_or(0);
@@ -44,15 +53,48 @@ impl JsBigInt {
     }
 }
 
+/// An operator on magnitudes below 2^64, unless it fails or its result is too large.
+#[inline(always)]
+fn small_binary(op: BinaryOp, a: i128, b: i128) -> Option<i128> {
+    let words = || u64::try_from(a).ok().zip(u64::try_from(b).ok());
+    match op {
+        BinaryOp::Add => Some(a + b),
+        BinaryOp::Sub => Some(a - b),
+        BinaryOp::Mul => a.checked_mul(b),
+        BinaryOp::Div => words().map_or_else(|| a.checked_div(b), |(a, b)| a.checked_div(b).map(i128::from)),
+        BinaryOp::Mod => words().map_or_else(|| a.checked_rem(b), |(a, b)| a.checked_rem(b).map(i128::from)),
+        BinaryOp::And => Some(a & b),
+        BinaryOp::Or => Some(a | b),
+        BinaryOp::Xor => Some(a ^ b),
+        BinaryOp::Shl => (0..64).contains(&b).then(|| a << b),
+        BinaryOp::Sar => (0..128).contains(&b).then(|| a >> b),
+        BinaryOp::Pow | BinaryOp::Shr => None,
+    }
+}
+
 impl Vm {
+    #[inline]
     pub fn new_bigint(&mut self, value: impl Into<num_bigint::BigInt>) -> BigInt {
         let header = Header::new(CellKind::BigInt, self.shapes.bigint.id(), ElementKind::None, CellFlags::empty());
-        let bigint = self.allocate(JsBigInt { header, value: value.into() });
+        let value: num_bigint::BigInt = value.into();
+        if let Some(digit) = value.magnitude().to_u64() {
+            // Made from one digit, a value owns no memory, so its death needs no attention.
+            let value = num_bigint::BigInt::from_biguint(value.sign(), digit.into());
+            return self.allocate(ManuallyDrop::new(JsBigInt { header, value })).cast();
+        }
+        let bigint = self.allocate(JsBigInt { header, value });
         self.count_external_bytes(bigint.external_bytes());
         bigint
     }
 
     pub(crate) fn bigint_binary(&mut self, op: BinaryOp, lhs: BigInt, rhs: BigInt) -> JsResult {
+        if let Some(result) = lhs.small().zip(rhs.small()).and_then(|(a, b)| small_binary(op, a, b)) {
+            return Ok(match i64::try_from(result) {
+                Ok(word) => self.new_bigint(word),
+                Err(_) => self.new_bigint(result),
+            }
+            .into());
+        }
         let (a, b) = (&lhs.value, &rhs.value);
         let amount = b.magnitude().to_u64().unwrap_or(u64::MAX);
         let shifts_left = (op == BinaryOp::Shl) != (b.sign() == Sign::Minus);
@@ -82,5 +124,36 @@ impl Vm {
         // The operands' digits lie outside the heap, so the cells must outlive the arithmetic.
         std::hint::black_box((lhs, rhs));
         Ok(Value::from(self.new_bigint(result)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn small_operands_give_what_large_ones_would() {
+        use BinaryOp::*;
+        let top = i128::from(u64::MAX);
+        let corners = [0, 1, -1, 7, -7, 63, 64, 127, 1 << 63, -1 << 63, top, -top];
+        for (a, b) in corners.into_iter().flat_map(|a| corners.map(|b| (a, b))) {
+            let (x, y) = (num_bigint::BigInt::from(a), num_bigint::BigInt::from(b));
+            for op in [Add, Sub, Mul, Div, Mod, And, Or, Xor, Shl, Sar] {
+                let Some(result) = small_binary(op, a, b) else { continue };
+                let wanted = match op {
+                    Add => &x + &y,
+                    Sub => &x - &y,
+                    Mul => &x * &y,
+                    Div => &x / &y,
+                    Mod => &x % &y,
+                    And => &x & &y,
+                    Or => &x | &y,
+                    Xor => &x ^ &y,
+                    Shl => &x << b,
+                    _ => &x >> b,
+                };
+                assert_eq!(wanted, result.into(), "{a} {op:?} {b}");
+            }
+        }
     }
 }

@@ -36,6 +36,7 @@ mod options;
 pub mod profile;
 mod realm;
 mod stack_trace;
+mod states;
 mod string;
 mod symbol;
 pub mod tiering;

@@ -145,7 +145,10 @@ pub fn parse(units: Units) -> f64 {
     if let Some(index) = units.as_index() {
         return index.into();
     }
-    let text = units.trim_start().trim_end().to_rust_string();
+    let text = match units.trim_start().trim_end() {
+        Units::Latin1(bytes) => String::from_utf8_lossy(bytes),
+        wide => wide.to_rust_string().into(),
+    };
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(&text);
     let number = match unsigned.bytes().next() {
         None if text.is_empty() => Some(0.0),

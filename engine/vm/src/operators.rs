@@ -8,6 +8,9 @@ use crate::{Hint, Intrinsic, JsResult, Object, Str, Unpacked, Value, Vm, number}
 
 impl Vm {
     pub fn binary(&mut self, op: BinaryOp, mut lhs: Value, mut rhs: Value) -> JsResult {
+        if let Some((a, b)) = lhs.as_bigint().zip(rhs.as_bigint()) {
+            return self.bigint_binary(op, a, b);
+        }
         if op == BinaryOp::Add {
             (lhs, rhs) = (self.to_primitive(lhs, Hint::Default)?, self.to_primitive(rhs, Hint::Default)?);
             if lhs.is_string() || rhs.is_string() {

@@ -38,7 +38,7 @@ root_table! {
     /// Interned names that the engine uses often.
     pub Names: Key {
         empty = "", length, name, prototype, constructor, message, cause, stack, callee, value, done, next, then, index,
-        input, groups, get, set, writable, enumerable, configurable, flags, source, exec, raw, default,
+        input, groups, get, set, has, apply, bound = "bound ", writable, enumerable, configurable, flags, source, exec, raw, default,
         return_ = "return", throw, to_string = "toString", value_of = "valueOf", to_json = "toJSON",
         last_index = "lastIndex", undefined, null, true_ = "true", false_ = "false", object, function, number, string,
         boolean, symbol, bigint, stack_trace_limit = "stackTraceLimit",

@@ -1,13 +1,11 @@
 //! The VM's state, and the handle that owns it.
 
-use std::any::{Any, TypeId};
 use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 use std::time::Instant;
 
 use gearbox_bytecode::RuntimeFn;
 use memmap2::MmapMut;
-use rustc_hash::FxHashMap;
 
 use crate::cache::MegamorphicCache;
 use crate::events::Listener;
@@ -15,6 +13,7 @@ use crate::frame::{SLACK_BYTES, STACK_BYTES};
 use crate::heap::{Buffer, Heap, Runs};
 use crate::number::NumberStrings;
 use crate::realm::Shapes;
+use crate::states::States;
 use crate::string::Atoms;
 use crate::tiering::{Tier, Tiering, TieringPolicy};
 use crate::{
@@ -26,9 +25,6 @@ use crate::{
 const NATIVE_STACK_MARGIN: usize = 192 << 10;
 /// The most native stack that JavaScript may use, however large the thread's is.
 const NATIVE_STACK_BYTES: usize = 8 << 20;
-
-trait State: Any + Trace {}
-impl<T: Any + Trace> State for T {}
 
 /// One JavaScript engine. It lies at the start of its heap, so one register gives machine code both.
 #[repr(C)]
@@ -63,7 +59,7 @@ pub struct Vm {
     /// What was last thrown, and where.
     pub(crate) last_throw: (Value, Vec<StackEntry>),
     pub(crate) number_strings: NumberStrings,
-    states: FxHashMap<TypeId, Box<dyn State>>,
+    states: States,
 
     pub(crate) heap: ManuallyDrop<Heap>,
     pub(crate) collection_holds: u32,
@@ -122,7 +118,7 @@ impl Engine {
             ],
             last_throw: Default::default(),
             number_strings: NumberStrings::default(),
-            states: FxHashMap::default(),
+            states: States::default(),
             heap: ManuallyDrop::new(heap),
             collection_holds: 0,
             atoms: Atoms::default(),
@@ -179,9 +175,9 @@ impl Drop for Engine {
 
 impl Vm {
     /// The engine's one value of type `T`, made on first use. It is a root, so it may hold any pointer.
+    #[inline(always)]
     pub fn state<T: Trace + Default + 'static>(&mut self) -> &mut T {
-        let state: &mut dyn Any = &mut **self.states.entry(TypeId::of::<T>()).or_insert_with(|| Box::new(T::default()));
-        state.downcast_mut().expect("states are filed by type")
+        self.states.get()
     }
 
     /// Says what `Instruction::Runtime` does for `id`. Its arguments arrive as a call's do, without a callee.
@@ -205,7 +201,7 @@ impl Vm {
         self.protos.trace(tracer);
         [self.global, self.global_lexicals].trace(tracer);
         self.number_strings.clear();
-        self.states.values().for_each(|state| state.trace(tracer));
+        self.states.trace(tracer);
         self.tiering.trace(tracer);
     }
 

@@ -45,7 +45,7 @@ fn encode(vm: &mut Vm, args: Args, encoding: &data_encoding::Encoding) -> JsResu
     if encoding.encode_len(bytes.len()) > MAX_STRING_LENGTH {
         return Err(vm.string_too_long());
     }
-    Ok(vm.string(&encoding.encode(bytes)).into())
+    Ok(vm.string_from_units(Units::Latin1(encoding.encode(bytes).as_bytes())).into())
 }
 
 /// What to do with a last group of fewer than four base64 digits.
@@ -81,7 +81,10 @@ impl Format {
     }
 
     fn decode(self, text: Units, limit: usize) -> (Decoded, Result<(), Mistake>) {
-        let text: Vec<u8> = text.iter().map(|unit| u8::try_from(unit).unwrap_or(u8::MAX)).collect();
+        let text: std::borrow::Cow<[u8]> = match text {
+            Units::Latin1(bytes) => bytes.into(),
+            Units::Wide(units) => units.iter().map(|&unit| u8::try_from(unit).unwrap_or(u8::MAX)).collect(),
+        };
         let mut decoded = Decoded::default();
         let outcome = match self {
             Format::Hex => decoded.hex(&text, limit),
@@ -112,6 +115,8 @@ impl Decoded {
 
     fn base64(&mut self, text: &[u8], limit: usize, is_url: bool, last_chunk: LastChunk) -> Result<(), Mistake> {
         let (encoding, signs) = if is_url { (&BASE64URL_NOPAD, b"-_") } else { (&BASE64_NOPAD, b"+/") };
+        // Most text has nothing but digits until its last group.
+        self.append(encoding, &text[..(text.len().saturating_sub(1) / 4).min(limit / 3) * 4]);
         while self.bytes.len() < limit {
             let room = limit - self.bytes.len();
             // A line of digits is decoded at once. The loop below takes a group with white space or padding.

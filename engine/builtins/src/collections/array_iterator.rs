@@ -1,6 +1,6 @@
 //! The iterator over arrays, typed arrays and whatever else has a length.
 
-use gearbox_runtime::iteration::new_result;
+use gearbox_runtime::iteration::{NativeIterator, define_iterator};
 use gearbox_vm::{Args, HostData, JsResult, Object, Proto, Value, Vm, trace_fields};
 
 use super::sequence::{Sequence, get};
@@ -15,15 +15,14 @@ pub enum Yield {
 }
 
 impl Yield {
-    /// The iterator's result for one entry.
-    #[inline]
-    pub fn result(self, vm: &mut Vm, key: Value, value: Value) -> Value {
-        let item = match self {
+    /// The iterator's value for one entry.
+    #[inline(always)]
+    pub fn item(self, vm: &mut Vm, key: Value, value: Value) -> Value {
+        match self {
             Yield::Keys => key,
             Yield::Values => value,
             Yield::Entries => vm.new_array(&[key, value]).into(),
-        };
-        new_result(vm, item, false)
+        }
     }
 }
 
@@ -41,7 +40,7 @@ impl HostData for ArrayIterator {
 }
 
 pub fn install(vm: &mut Vm) {
-    vm.define(vm.proto(Proto::ArrayIterator)).method("next", 0, next).tag(ArrayIterator::NAME);
+    define_iterator::<ArrayIterator>(vm, Proto::ArrayIterator);
 }
 
 /// `keys`, `values` or `entries`.
@@ -50,16 +49,19 @@ pub fn iterate<S: Sequence>(vm: &mut Vm, args: Args, yields: Yield) -> JsResult 
     Ok(vm.new_instance(Some(vm.proto(Proto::ArrayIterator)), ArrayIterator { source, index: 0, yields }).into())
 }
 
-fn next(vm: &mut Vm, args: Args) -> JsResult {
-    let iterator = vm.require::<ArrayIterator>(args.this())?;
-    if let ArrayIterator { source: Some(source), index, yields } = **iterator {
-        let is_typed = source.as_typed_array().is_some();
-        if index < if is_typed { require_valid(vm, source.into())?.len() as u64 } else { source.length(vm)? } {
-            iterator.write(vm).index = index + 1;
-            let value = if yields == Yield::Keys { Value::UNDEFINED } else { get(vm, source, index)? };
-            return Ok(yields.result(vm, index.into(), value));
+impl NativeIterator for ArrayIterator {
+    #[inline]
+    fn step(vm: &mut Vm, this: Value) -> JsResult<Option<Value>> {
+        let iterator = vm.require::<ArrayIterator>(this)?;
+        if let ArrayIterator { source: Some(source), index, yields } = **iterator {
+            let is_typed = source.as_typed_array().is_some();
+            if index < if is_typed { require_valid(vm, source.into())?.len() as u64 } else { source.length(vm)? } {
+                iterator.write(vm).index = index + 1;
+                let value = if yields == Yield::Keys { Value::UNDEFINED } else { get(vm, source, index)? };
+                return Ok(Some(yields.item(vm, index.into(), value)));
+            }
+            iterator.write(vm).source = None;
         }
-        iterator.write(vm).source = None;
+        Ok(None)
     }
-    Ok(new_result(vm, Value::UNDEFINED, true))
 }

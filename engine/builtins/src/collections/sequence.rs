@@ -109,6 +109,30 @@ fn search(
     Ok(None)
 }
 
+/// As [`search`], forwards from `start`.
+#[inline(always)]
+fn search_from(vm: &mut Vm, object: Object, length: u64, start: u64, wanted: Value) -> JsResult<Option<u64>> {
+    let dense = dense_elements(vm, object, length).filter(|_| wanted.as_bigint().is_none());
+    let Some(rest) = dense.map(|dense| dense.slice(start as usize..dense.len())) else {
+        return search(vm, object, length, start..length, wanted);
+    };
+    let found = match (wanted.as_number(), wanted.as_string()) {
+        (Some(number), _) => rest.position_of_number(number),
+        (_, Some(text)) => {
+            let units = text.units(vm);
+            // Most strings of the right length differ in their last unit.
+            let last = units.iter().next_back();
+            rest.iter().position(|item| {
+                item.as_string().filter(|item| item.len() == text.len()).is_some_and(|item| {
+                    item == text || (item.units(vm).iter().next_back() == last && vm.strings_equal(item, text))
+                })
+            })
+        }
+        _ => rest.position_of(wanted),
+    };
+    Ok(found.map(|index| start + index as u64))
+}
+
 /// An index, or -1.
 pub fn position(found: Option<u64>) -> Value {
     found.map_or(Value::int(-1), Value::from)
@@ -122,7 +146,7 @@ fn search_start(vm: &mut Vm, args: Args, length: u64) -> JsResult<u64> {
 pub fn index_of<S: Sequence>(vm: &mut Vm, args: Args) -> JsResult {
     let (object, length) = S::open(vm, args.this())?;
     let start = search_start(vm, args, length)?;
-    search(vm, object, length, start..length, args.get(0)).map(position)
+    search_from(vm, object, length, start, args.get(0)).map(position)
 }
 
 pub fn last_index_of<S: Sequence>(vm: &mut Vm, args: Args) -> JsResult {
@@ -138,7 +162,7 @@ pub fn includes<S: Sequence>(vm: &mut Vm, args: Args) -> JsResult {
     // Only `undefined` and NaN are found here and not by `indexOf`, and only a proxy sees the difference in lookups.
     let is_unobserved = object.as_typed_array().is_some() || dense_elements(vm, object, length).is_some();
     if is_unobserved && !wanted.is_undefined() && !wanted.as_number().is_some_and(f64::is_nan) {
-        return Ok(search(vm, object, length, start..length, wanted)?.is_some().into());
+        return Ok(search_from(vm, object, length, start, wanted)?.is_some().into());
     }
     for index in start..length {
         let value = get(vm, object, index)?;

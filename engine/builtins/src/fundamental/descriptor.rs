@@ -1,6 +1,6 @@
 //! Converts between property descriptors and the objects that programs describe them with.
 
-use gearbox_vm::{Descriptor, JsResult, Key, Object, Property, Value, Vm};
+use gearbox_vm::{Descriptor, Gc, JsResult, Key, Object, Property, Shape, Value, Vm, trace_fields};
 
 /// Reads a descriptor from an object such as `{ value: 1, writable: true }`.
 pub fn to_descriptor(vm: &mut Vm, value: Value) -> JsResult<Descriptor> {
@@ -49,5 +49,18 @@ pub fn from_descriptor(vm: &mut Vm, descriptor: Descriptor) -> JsResult {
 
 /// The descriptor object of a property, or `undefined`.
 pub fn describe_property(vm: &mut Vm, property: Option<Property>) -> JsResult {
-    property.map_or(Ok(Value::UNDEFINED), |property| from_descriptor(vm, property.into()))
+    let Some(property) = property else { return Ok(Value::UNDEFINED) };
+    let Some(value) = property.value() else { return from_descriptor(vm, property.into()) };
+    let shape = vm.state::<DataShape>().0.unwrap_or_else(|| {
+        let shape = vm.literal_shape(&[vm.names.value, vm.names.writable, vm.names.enumerable, vm.names.configurable]);
+        *vm.state::<DataShape>().0.insert(shape)
+    });
+    let flags = [property.is_writable(), property.is_enumerable(), property.is_configurable()].map(Value::from);
+    Ok(vm.new_literal(shape, &[value, flags[0], flags[1], flags[2]]).into())
 }
+
+/// The shape of a data property's descriptor.
+#[derive(Default)]
+struct DataShape(Option<Gc<Shape>>);
+
+trace_fields!(DataShape { 0 });

@@ -56,7 +56,7 @@ fn bind(vm: &mut Vm, args: Args) -> JsResult {
     let prototype = target.get_prototype_of(vm)?;
     let (length, name) = length_and_name(vm, target)?;
     let length = (length - args.rest(1).len() as f64).max(0.0);
-    let prefix = vm.atom("bound ");
+    let prefix = vm.names.bound.as_string().expect("it is a name");
     let name = vm.concat(prefix, name)?;
     let mut bound = vm.new_native(name, length as u32, call_bound, &[function, args.get(0), bound_arguments.into()]);
     bound.intrinsic = Some(Intrinsic::BoundFunction);

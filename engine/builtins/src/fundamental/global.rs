@@ -20,6 +20,7 @@ pub fn install(vm: &mut Vm) {
 }
 
 /// The value of a digit in a base up to 36.
+#[inline]
 pub fn digit_value(unit: u16, radix: u32) -> Option<u32> {
     char::from_u32(unit.into())?.to_digit(radix)
 }
@@ -36,6 +37,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Skips one of `prefixes`, if the text starts with it.
+    #[inline(always)]
     fn skip(&mut self, prefixes: &[&str]) -> bool {
         let is_next = |prefix: &&&str| self.0.iter().take(prefix.len()).eq(prefix.bytes().map(u16::from));
         prefixes.iter().find(is_next).map(|prefix| self.take(prefix.len())).is_some()
@@ -45,6 +47,7 @@ impl<'a> Scanner<'a> {
         if !self.skip(&["+"]) && self.skip(&["-"]) { -1.0 } else { 1.0 }
     }
 
+    #[inline(always)]
     fn digits(&mut self, radix: u32) -> Units<'a> {
         self.take(self.0.iter().take_while(|&unit| digit_value(unit, radix).is_some()).count())
     }

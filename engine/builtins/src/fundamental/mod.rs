@@ -21,7 +21,6 @@ mod uri;
 
 pub use function::throw_type_error;
 use gearbox_vm::{Args, JsResult, Object, Proto, Value, Vm};
-pub use object::enumerable_names;
 pub use object_prototype::object_to_string;
 pub use primitives::describe_symbol;
 pub use proxy::{Proxy, is_array};

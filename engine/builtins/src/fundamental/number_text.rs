@@ -35,6 +35,12 @@ impl Decimal {
 
     /// `number` to `count` digits. Halves go up, where Rust's formatting would make them even.
     fn rounded(number: f64, count: usize) -> Decimal {
+        // No tie lies between a number and its shortest digits, unless they are that tie. Past 15 they may run out.
+        let shortest = Decimal::shortest(number);
+        let is_tie = shortest.digits.len() == count + 1 && shortest.digits.ends_with('5');
+        if count <= 15 && !is_tie && number.is_normal() {
+            return shortest.round(count);
+        }
         let with_places = |places: usize| Decimal::parse(&format!("{number:.places$e}"));
         let longer = with_places(count);
         let is_close = longer.digits.as_bytes().get(count) == Some(&b'5');
@@ -50,7 +56,8 @@ impl Decimal {
             self.exponent += i32::from(last.is_none());
             self.digits.push(last.map_or('1', |digit| (digit as u8 + 1).into()));
         }
-        Decimal { digits: format!("{:0<count$}", self.digits), ..self }
+        self.digits.extend(std::iter::repeat_n('0', count.saturating_sub(self.digits.len())));
+        self
     }
 
     fn positional(&self) -> String {
@@ -66,7 +73,9 @@ impl Decimal {
     }
 
     fn exponential(&self) -> String {
-        format!("{}e{:+}", self.with_point_after(1), self.exponent)
+        self.with_point_after(1)
+            + if self.exponent < 0 { "e" } else { "e+" }
+            + itoa::Buffer::new().format(self.exponent)
     }
 }
 

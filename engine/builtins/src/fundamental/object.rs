@@ -1,8 +1,8 @@
 //! The `Object` constructor and its functions.
 
 use gearbox_runtime::iteration::iterate;
-use gearbox_runtime::{for_each_enumerable, listing_shape};
-use gearbox_vm::{Args, Array, Attributes, Integrity, JsResult, Key, List, Object, Proto, Value, Vm};
+use gearbox_runtime::{for_each_enumerable, key_array, listing_shape};
+use gearbox_vm::{Args, Array, Attributes, Class, Integrity, JsResult, Key, List, Object, Proto, Value, Vm};
 
 use super::descriptor::{describe_property, to_descriptor};
 
@@ -130,7 +130,13 @@ fn get_own_property_descriptors(vm: &mut Vm, args: Args) -> JsResult {
 
 /// An array of the own keys of `value` that are `wanted`.
 pub fn own_keys_where(vm: &mut Vm, value: Value, wanted: fn(Key) -> bool) -> JsResult {
-    let mut keys = vm.to_object(value)?.own_keys(vm)?;
+    let object = vm.to_object(value)?;
+    let names = listing_shape(object).filter(|shape| shape.class == Class::plain() && wanted(vm.names.length));
+    // With as many enumerable names as slots, the shape has no other keys.
+    if names.is_some_and(|shape| shape.enumerable_keys(vm).len() == shape.count) {
+        return keys(vm, object).map(Value::from);
+    }
+    let mut keys = object.own_keys(vm)?;
     keys.retain(wanted);
     Ok(key_array(vm, &keys).into())
 }
@@ -139,31 +145,11 @@ fn is_name(key: Key) -> bool {
     key.as_symbol().is_none()
 }
 
-fn key_array(vm: &mut Vm, keys: &[Key]) -> Array {
-    let mut names = List::with_capacity(vm, keys.len());
-    for key in keys {
-        let name = key.to_value(vm);
-        names.push(vm, name);
-    }
-    vm.new_array(&names)
-}
-
 fn keys(vm: &mut Vm, object: Object) -> JsResult<Array> {
     if let Some(names) = listing_shape(object).and_then(|shape| shape.enumerable_keys(vm).object().dense()) {
         return Ok(vm.new_array_of_kind(names.kind, names));
     }
-    enumerable_names(vm, object).map(|names| key_array(vm, &names))
-}
-
-/// The own enumerable keys that are not symbols.
-pub fn enumerable_names(vm: &mut Vm, object: Object) -> JsResult<List<Key>> {
-    let mut enumerable = List::new();
-    for &key in object.own_keys(vm)?.iter().filter(|&&key| is_name(key)) {
-        if object.get_own_property(vm, key)?.is_some_and(|property| property.is_enumerable()) {
-            enumerable.push(vm, key);
-        }
-    }
-    Ok(enumerable)
+    object.enumerable_names(vm).map(|names| key_array(vm, &names))
 }
 
 fn map_enumerable(vm: &mut Vm, source: Value, item: impl Fn(&mut Vm, Key, Value) -> Value) -> JsResult {

@@ -2,7 +2,7 @@
 
 use gearbox_runtime::anonymous;
 use gearbox_runtime::promise::{self, Capability, Outcome, PromiseData, promise_resolve};
-use gearbox_vm::{Args, JsResult, NativeFn, Object, Proto, Value, Vm};
+use gearbox_vm::{Args, Gc, JsResult, NativeFn, Object, Proto, Shape, Value, Vm, Watch, trace_fields};
 
 use super::combinators::{Combinator, combine};
 use super::{require_new, species_constructor};
@@ -26,6 +26,8 @@ pub fn install(vm: &mut Vm) {
         .method("catch", 1, |vm, args| vm.invoke(args.this(), vm.names.then, &[Value::UNDEFINED, args.get(0)]))
         .method("finally", 1, finally)
         .tag("Promise");
+    let watches = [vm.proto(Proto::Promise).watch(vm, vm.names.constructor), constructor.watch(vm, vm.symbols.species)];
+    *vm.state() = Some(Standard(promise::new_promise(vm).object().shape(), watches));
 }
 
 fn construct(vm: &mut Vm, args: Args) -> JsResult {
@@ -65,9 +67,19 @@ fn with_resolvers(vm: &mut Vm, args: Args) -> JsResult {
     Ok(result.into())
 }
 
+#[inline]
 fn derived_class(vm: &mut Vm, promise: Object) -> JsResult {
-    Ok(species_constructor(vm, promise)?.unwrap_or_else(|| promise::constructor(vm)))
+    let Standard(shape, watches) = vm.state::<Option<Standard>>().expect("promises are installed");
+    let is_standard = promise.shape() == shape && watches.into_iter().all(Watch::is_intact);
+    let species = if is_standard { None } else { species_constructor(vm, promise)? };
+    Ok(species.unwrap_or_else(|| promise::constructor(vm)))
 }
+
+/// The shape of a plain promise, and watches on its `constructor` and on that one's species.
+#[derive(Clone, Copy)]
+struct Standard(Gc<Shape>, [Watch; 2]);
+
+trace_fields!(Standard { 0, 1 });
 
 fn then(vm: &mut Vm, args: Args) -> JsResult {
     let promise = vm.require::<PromiseData>(args.this())?;

@@ -77,12 +77,14 @@ struct Trap {
 }
 
 impl Trap {
-    #[inline]
+    #[inline(always)]
     fn find(vm: &mut Vm, proxy: Object, name: &'static str) -> JsResult<Trap> {
         let (target, handler) = target_and_handler(vm, proxy, name)?;
         let key = match name {
             "get" => vm.names.get,
             "set" => vm.names.set,
+            "has" => vm.names.has,
+            "apply" => vm.names.apply,
             _ => name.into_key(vm),
         };
         Ok(Trap { name, target, handler, function: vm.get_method(handler.into(), key)? })

@@ -4,6 +4,8 @@ use gearbox_vm::{Args, ErrorKind, JsResult, StringBuilder, Throw, Units, Value, 
 
 use super::global::digit_value;
 
+/// A bit for each ASCII digit and letter.
+const ALPHANUMERIC: u128 = 0x3FF << b'0' | 0x3FF_FFFF << b'A' | 0x3FF_FFFF << b'a';
 /// Punctuation that is never escaped in a URI.
 const MARKS: &[u8] = b"-_.!~*'()";
 /// Punctuation that separates the components of a URI.
@@ -25,11 +27,11 @@ fn malformed(vm: &mut Vm) -> Throw {
     vm.throw_error(ErrorKind::Uri, "URI malformed")
 }
 
-fn push_escape(text: &mut StringBuilder, prefix: &str, value: u16, digits: u16) {
-    text.push_str(prefix);
-    (0..digits)
-        .rev()
-        .for_each(|place| text.push_unit(b"0123456789ABCDEF"[usize::from(value >> (4 * place) & 15)].into()));
+#[inline]
+fn push_escape(text: &mut StringBuilder, prefix: &str, value: u16, digits: usize) {
+    let hex = [12, 8, 4, 0].map(|shift| b"0123456789ABCDEF"[usize::from(value >> shift & 15)]);
+    text.push(Units::Latin1(prefix.as_bytes()));
+    text.push(Units::Latin1(&hex[4 - digits..]));
 }
 
 /// The value of the escape at `start`, if that is `prefix` and then so many hexadecimal digits.
@@ -40,18 +42,18 @@ fn read_escape(text: Units, start: usize, prefix: &[u8], digits: usize) -> Optio
 }
 
 fn encode(vm: &mut Vm, value: Value, kept: &[u8]) -> JsResult {
-    let text = vm.to_string(value)?.units(vm);
-    let mut result = StringBuilder::with_capacity(text.len());
-    for character in char::decode_utf16(text.iter()) {
-        for byte in character.map_err(|_| malformed(vm))?.encode_utf8(&mut [0; 4]).bytes() {
-            if byte.is_ascii_alphanumeric() || MARKS.contains(&byte) || kept.contains(&byte) {
-                result.push_unit(byte.into());
-            } else {
-                push_escape(&mut result, "%", byte.into(), 2);
-            }
-        }
+    let mut rest = vm.to_string(value)?.units(vm);
+    let mut result = StringBuilder::with_capacity(rest.len());
+    let plain = MARKS.iter().chain(kept).fold(ALPHANUMERIC, |set, &byte| set | 1 << byte);
+    loop {
+        let length = rest.iter().take_while(|&unit| unit < 128 && plain >> unit & 1 == 1).count();
+        result.push(rest.slice(0..length));
+        rest = rest.slice(length..rest.len());
+        let Some(character) = char::decode_utf16(rest.iter()).next() else { return result.finish(vm).map(Value::from) };
+        let character = character.map_err(|_| malformed(vm))?;
+        character.encode_utf8(&mut [0; 4]).bytes().for_each(|byte| push_escape(&mut result, "%", byte.into(), 2));
+        rest = rest.slice(character.len_utf16()..rest.len());
     }
-    result.finish(vm).map(Value::from)
 }
 
 /// The character whose escaped UTF-8 bytes begin at `start`.

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use gearbox_vm::{JsResult, Object, Value, Vm};
 
 use super::files::{failure, read_text};
-use crate::fundamental::enumerable_names;
 
 /// The file that code in `folder` means by `request`. `condition` is `require` or `import`.
 pub(super) fn find(vm: &mut Vm, folder: &Path, request: &str, condition: &str) -> JsResult<Option<PathBuf>> {
@@ -58,7 +57,7 @@ pub(super) fn parse_json(vm: &mut Vm, path: &Path, text: &str) -> JsResult {
 }
 
 fn keys(vm: &mut Vm, object: Object) -> JsResult<Vec<String>> {
-    Ok(enumerable_names(vm, object)?.iter().map(ToString::to_string).collect())
+    Ok(object.enumerable_names(vm)?.iter().map(ToString::to_string).collect())
 }
 
 /// What a package's `exports` or `imports` makes of `subpath`. Of the patterns with a `*`, the longest wins.

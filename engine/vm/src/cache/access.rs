@@ -185,7 +185,11 @@ impl Vm {
                 (Some(dense), ..) => dense.get(index),
                 (_, Some(array), _) => array.get(self, index),
                 (.., Some(string)) => string.units(self).get(index).map(|unit| self.unit_string(unit).into()),
-                _ => return self.get_uncached(receiver, key),
+                _ => {
+                    let own =
+                        object.filter(|object| !object.class().is_exotic).and_then(|it| it.own_element(index as u32));
+                    return own.and_then(Property::value).map_or_else(|| self.get_uncached(receiver, key), Ok);
+                }
             };
         if found.is_none() {
             code.elements[site].flags |= ElementFlags::HOLE;

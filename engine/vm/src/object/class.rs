@@ -145,7 +145,7 @@ impl Class {
     }
 
     #[inline(always)]
-    pub(crate) fn has_data(&self) -> bool {
+    pub fn has_data(&self) -> bool {
         self.data.is_some()
     }
 }
@@ -173,6 +173,14 @@ impl<T> Deref for Host<T> {
     #[inline(always)]
     fn deref(&self) -> &T {
         &self.data
+    }
+}
+
+impl<T: HostData> Host<T> {
+    #[inline(always)]
+    fn start(shape: Gc<Shape>) -> JsObject {
+        let elements = if T::EXOTIC.is_some() { ElementKind::Sparse } else { ElementKind::Object };
+        JsObject::new(shape, CellKind::Object, elements, CellFlags::empty())
     }
 }
 
@@ -227,12 +235,17 @@ impl Value {
 
 impl Vm {
     /// A new object with `data` inside. `data` may already hold pointers in Rust's own containers.
+    #[inline]
     pub fn new_instance<T: HostData>(&mut self, prototype: Option<Object>, data: T) -> Instance<T> {
-        let instance = self.without_collection(|vm| {
+        let make = |vm: &mut Vm| {
             let shape: Gc<Shape> = vm.root_shape(prototype, Class::of::<T>(), 0);
-            let elements = if T::EXOTIC.is_some() { ElementKind::Sparse } else { ElementKind::Object };
-            vm.allocate(Host { object: JsObject::new(shape, CellKind::Object, elements, CellFlags::empty()), data })
-        });
+            vm.allocate(Host { object: Host::<T>::start(shape), data })
+        };
+        // Data that owns no memory has all its pointers on the stack.
+        if !std::mem::needs_drop::<T>() {
+            return make(self);
+        }
+        let instance = self.without_collection(make);
         self.collect_if_due(0);
         instance
     }
@@ -246,8 +259,8 @@ impl Vm {
         data: T,
         values: &[Value; N],
     ) -> Instance<T> {
-        assert!(shape.class == Class::of::<T>() && T::EXOTIC.is_none());
-        let object = JsObject::new(shape, CellKind::Object, ElementKind::Object, CellFlags::empty());
+        assert!(shape.class == Class::of::<T>());
+        let object = Host::<T>::start(shape);
         // A collection that comes before the slots exist finds the empty buffer, and so nothing to trace.
         let instance = self.allocate(Host { object, data });
         instance.object().adopt_shape(self, shape, values);

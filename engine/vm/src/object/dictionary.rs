@@ -81,6 +81,26 @@ impl Dictionary {
         self.entries.iter().flatten().map(|entry| entry.key)
     }
 
+    pub fn len(&self) -> usize {
+        self.positions.len()
+    }
+
+    pub fn attributes(&self) -> impl Iterator<Item = (Key, Attributes)> {
+        self.entries.iter().flatten().map(|entry| (entry.key, entry.attributes))
+    }
+
+    /// The same properties, if all are what an assignment to a name makes.
+    pub fn plain_copy(&self) -> Option<Dictionary> {
+        let is_plain =
+            |entry: &Entry| entry.attributes == Attributes::ALL && !entry.has_cell && entry.key.as_string().is_some();
+        self.entries.iter().flatten().all(is_plain).then(|| Dictionary {
+            entries: self.entries.clone(),
+            positions: self.positions.clone(),
+            enumerable: self.enumerable,
+            ..Dictionary::default()
+        })
+    }
+
     pub fn has_enumerable_keys(&self) -> bool {
         self.enumerable > 0
     }

@@ -125,6 +125,14 @@ pub struct Dense<'a> {
     pub(crate) words: &'a [u64],
 }
 
+/// Tests whole chunks without a branch, which lets them use vector instructions.
+#[inline(always)]
+fn position_in(words: &[u64], is_wanted: impl Fn(u64) -> bool) -> Option<usize> {
+    let has_none = |chunk: &&[u64; 16]| !chunk.iter().fold(false, |any, &word| any | is_wanted(word));
+    let skipped = 16 * words.as_chunks().0.iter().take_while(has_none).count();
+    words[skipped..].iter().position(|&word| is_wanted(word)).map(|position| skipped + position)
+}
+
 impl<'a> Dense<'a> {
     #[inline(always)]
     pub fn len(self) -> usize {
@@ -145,6 +153,31 @@ impl<'a> Dense<'a> {
     #[inline(always)]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + 'a {
         self.words.iter().map(move |&word| self.kind.decode(word))
+    }
+
+    /// The first index whose element is the number `wanted`.
+    pub fn position_of_number(self, wanted: f64) -> Option<usize> {
+        // Where numbers are boxed, a whole one has two forms and zero has three.
+        let [a, b, c] = [Value::number(wanted + 0.0), Value::double(wanted), Value::double(-wanted)];
+        match self.kind {
+            ElementKind::Double => position_in(self.words, |word| f64::from_bits(word) == wanted),
+            _ if wanted.is_nan() => None,
+            ElementKind::Int32 => self.position_of(a),
+            _ if wanted == 0.0 => position_in(self.words, |word| [a, b, c].contains(&Value::from_bits(word))),
+            _ => position_in(self.words, |word| (word == a.bits()) | (word == b.bits())),
+        }
+    }
+
+    /// The first index whose element is boxed as exactly `wanted` is.
+    pub fn position_of(self, wanted: Value) -> Option<usize> {
+        (self.kind != ElementKind::Double).then(|| position_in(self.words, |word| word == wanted.bits()))?
+    }
+
+    /// Whether some element is missing.
+    #[inline]
+    pub fn has_holes(self) -> bool {
+        let hole = self.kind.hole();
+        position_in(self.words, |word| word == hole).is_some()
     }
 
     pub fn slice(self, range: std::ops::Range<usize>) -> Dense<'a> {

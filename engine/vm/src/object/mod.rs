@@ -1,6 +1,7 @@
 //! Objects: their layout, storage and internal methods.
 
 mod array;
+mod bulk;
 mod class;
 mod dictionary;
 mod elements;

@@ -1,7 +1,7 @@
 //! Everyday operations on objects, built on the internal methods.
 
 use super::{Attributes, Descriptor, Object, Property};
-use crate::heap::List;
+use crate::heap::{CellFlags, List};
 use crate::{IntoKey, JsResult, Key, Throw, Value, Vm};
 
 /// How far an object is locked.
@@ -114,9 +114,11 @@ impl Object {
             self.reshape(vm, shape.prototype, |field| {
                 if field.key.is_private() { field.attributes } else { field.attributes - lost }
             });
-            if !self.may_have_elements() && self.as_array().is_none() {
-                return Ok(true);
+            self.sparse().into_iter().for_each(|mut elements| elements.restrict(lost));
+            if let Some(mut array) = self.as_array().filter(|_| frozen) {
+                array.object.header.flags |= CellFlags::FIXED_LENGTH;
             }
+            return Ok(true);
         }
         for &key in self.own_keys(vm)?.iter() {
             let mut descriptor = Descriptor { configurable: Some(false), ..Descriptor::default() };

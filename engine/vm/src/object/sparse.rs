@@ -33,6 +33,12 @@ impl SparseElements {
         indices
     }
 
+    /// Takes attributes from every element.
+    pub fn restrict(&mut self, lost: Attributes) {
+        self.entries.values_mut().for_each(|property| property.attributes -= lost);
+        self.has_special_attributes = true;
+    }
+
     fn insert(&mut self, index: u32, property: Property) {
         self.entries.insert(index, property);
         self.end = self.end.max(index as usize + 1);
@@ -75,6 +81,7 @@ impl Object {
         let mut elements = Compact::EMPTY;
         if dense.iter().any(|value| !value.is_hole()) {
             let mut table = Object::new_sparse_table(vm);
+            table.entries.reserve(dense.iter().filter(|value| !value.is_hole()).count());
             let present = (0..).zip(dense.iter()).filter(|(_, value)| !value.is_hole());
             present.for_each(|(index, value)| table.insert(index, Property::data(value, Attributes::ALL)));
             vm.count_external_bytes(table.entries.len() * 32);

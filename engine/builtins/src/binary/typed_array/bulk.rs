@@ -24,6 +24,27 @@ macro_rules! with_elements {
     };
 }
 
+/// Evaluates `$body` with `$number` bound to the Rust type of a kind's elements, if there is one.
+macro_rules! with_number_type {
+    ($kind:expr, |$number:ident| $body:block, else $other:block) => {
+        with_number_type!($kind, $number, $body, $other, Int8Array i8, Uint8Array u8, Uint8ClampedArray u8, Int16Array i16,
+            Uint16Array u16, Int32Array i32, Uint32Array u32, Float32Array f32, Float64Array f64)
+    };
+    ($kind:expr, $number:ident, $body:block, $other:block, $($name:ident $type:ty),*) => {
+        match $kind {
+            $(ElementKind::$name => {
+                type $number = $type;
+                $body
+            })*
+            _ => $other,
+        }
+    };
+}
+
+fn store<const SIZE: usize>(bytes: &mut [u8], elements: impl Iterator<Item = [u8; SIZE]>) {
+    bytes.as_chunks_mut().0.iter_mut().zip(elements).for_each(|(place, element)| *place = element);
+}
+
 fn is_float(kind: ElementKind) -> bool {
     matches!(kind, ElementKind::Float16Array | ElementKind::Float32Array | ElementKind::Float64Array)
 }
@@ -66,8 +87,25 @@ pub fn copy_from_typed(vm: &mut Vm, mut source: TypedArray, target: TypedArray, 
     if source.buffer == target.buffer {
         source = duplicate(vm, source.into())?;
     }
-    for (index, raw) in (0..).map_while(|index| source.raw(index)).enumerate() {
-        target.set_raw(start + index, to.number_to_raw(from.number_from_raw(raw)));
+    // By way of doubles, a chunk at a time, so that each loop is made for one kind.
+    let mut numbers = [0.0; 256];
+    for first in (0..source.len()).step_by(numbers.len()) {
+        let numbers = &mut numbers[..256.min(source.len() - first)];
+        with_number_type!(from, |Number| {
+            let elements = source.bytes()[first * size_of::<Number>()..].as_chunks().0;
+            numbers.iter_mut().zip(elements).for_each(|(number, &bytes)| *number = Number::from_ne_bytes(bytes).into());
+        }, else {
+            let read = |index| from.number_from_raw(source.raw(index).unwrap_or(0)).as_number().unwrap_or(f64::NAN);
+            numbers.iter_mut().zip(first..).for_each(|(number, index)| *number = read(index));
+        });
+        let (bytes, numbers) = (&mut target.bytes()[(start + first) * to.byte_size()..], numbers.iter().copied());
+        match to {
+            ElementKind::Float32Array => store(bytes, numbers.map(|number| (number as f32).to_ne_bytes())),
+            ElementKind::Float64Array => store(bytes, numbers.map(f64::to_ne_bytes)),
+            _ => (start + first..)
+                .zip(numbers)
+                .for_each(|(index, it)| target.set_raw(index, to.number_to_raw(Value::double(it)))),
+        }
     }
     Ok(())
 }

@@ -103,7 +103,7 @@ pub fn from(vm: &mut Vm, args: Args) -> JsResult {
     let (items, mapper) = (args.get(0), Mapper::new(vm, args)?);
     if mapper.0.is_none()
         && args.this() == vm.state::<Standard>().constructor
-        && let Some(dense) = plain_elements(vm, items).filter(|dense| !dense.iter().any(Value::is_hole))
+        && let Some(dense) = plain_elements(vm, items).filter(|dense| !dense.has_holes())
     {
         return Ok(vm.new_array_of_kind(dense.kind, dense).into());
     }

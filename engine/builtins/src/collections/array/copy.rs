@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use gearbox_vm::{Args, Array, JsResult, Object, Value, Vm};
+use gearbox_vm::{Args, Array, Dense, JsResult, Object, Value, Vm};
 
 use super::change::spliced_range;
 use super::construct::{new_array, new_array_like, new_array_with, species};
@@ -76,17 +76,32 @@ pub fn build(vm: &mut Vm, length: u64, mut make: impl FnMut(&mut Vm, u64) -> JsR
     Ok(array)
 }
 
+/// A plain copy of an array whose first `length` elements are all there and can be read with no lookup.
+pub fn dense_copy(vm: &mut Vm, object: Object, length: u64) -> Option<Array> {
+    let dense = dense_elements(vm, object, length).filter(|dense| !dense.has_holes())?;
+    Some(vm.new_array_of_kind(dense.kind, dense))
+}
+
 pub fn with(vm: &mut Vm, args: Args) -> JsResult {
     let (object, length) = ArrayLike::open(vm, args.this())?;
     let relative = vm.to_integer(args.get(0))?;
     let changed =
         index_from_either_end(relative, length).ok_or_else(|| vm.range_error(format!("Invalid index: {relative}")))?;
+    if let Some(copy) = dense_copy(vm, object, length) {
+        copy.object().put_dense(vm, changed as usize, args.get(1));
+        return Ok(copy.into());
+    }
     Ok(build(vm, length, |vm, index| if index == changed { Ok(args.get(1)) } else { get(vm, object, index) })?.into())
 }
 
 pub fn to_spliced(vm: &mut Vm, args: Args) -> JsResult {
     let (object, length) = ArrayLike::open(vm, args.this())?;
     let (range, items) = (spliced_range(vm, args, length)?, args.rest(2));
+    if let Some(copy) = dense_copy(vm, object, length)
+        && copy.splice(vm, range.start as usize..range.end as usize, Dense::of_values(items))
+    {
+        return Ok(copy.into());
+    }
     let items_end = range.start + items.len() as u64;
     let copy = build(vm, items_end + (length - range.end), |vm, index| match index {
         _ if index < range.start => get(vm, object, index),

@@ -3,7 +3,7 @@
 use gearbox_vm::{Args, JsResult, List, Value, Vm};
 
 use super::construct::new_array;
-use super::copy::build;
+use super::copy::{build, dense_copy};
 use super::{ArrayLike, dense_array, set_or_delete};
 use crate::collections::sequence::{Sequence, element, get};
 use crate::collections::sort::{comparator_argument, merge_sort, sort_by_comparator};
@@ -26,6 +26,10 @@ pub fn reverse(vm: &mut Vm, args: Args) -> JsResult {
 
 pub fn to_reversed(vm: &mut Vm, args: Args) -> JsResult {
     let (object, length) = ArrayLike::open(vm, args.this())?;
+    if let Some(copy) = dense_copy(vm, object, length) {
+        copy.reverse();
+        return Ok(copy.into());
+    }
     Ok(build(vm, length, |vm, index| get(vm, object, length - 1 - index))?.into())
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use gearbox_runtime::iteration::{Iter, close, close_after, new_result};
+use gearbox_runtime::iteration::{Iter, NativeIterator, close, close_after, define_iterator, new_result};
 use gearbox_vm::{Args, HostData, Instance, JsResult, Proto, Value, Vm, trace_fields};
 
 /// Gives a helper's next value, or `None` at the end.
@@ -34,7 +34,7 @@ impl HostData for Helper {
 }
 
 pub fn install(vm: &mut Vm) {
-    vm.define(vm.proto(Proto::IteratorHelper)).method("next", 0, next).method("return", 0, finish).tag(Helper::NAME);
+    define_iterator::<Helper>(vm, Proto::IteratorHelper).method("return", 0, finish);
 }
 
 pub fn new_helper(vm: &mut Vm, source: Option<Iter>, argument: Value, count: u64, step: Step) -> Instance<Helper> {
@@ -57,33 +57,36 @@ pub fn close_sources(vm: &mut Vm, helper: Instance<Helper>, mut outcome: JsResul
 
 fn resume(
     vm: &mut Vm,
-    args: Args,
+    this: Value,
     step: impl FnOnce(&mut Vm, Instance<Helper>, State) -> JsResult<Option<Value>>,
-) -> JsResult {
-    let helper = vm.require::<Helper>(args.this())?;
-    let value = match helper.state {
-        State::Running => return Err(vm.type_error("The iterator helper is already running")),
-        State::Done => None,
+) -> JsResult<Option<Value>> {
+    let helper = vm.require::<Helper>(this)?;
+    match helper.state {
+        State::Running => Err(vm.type_error("The iterator helper is already running")),
+        State::Done => Ok(None),
         before => {
             helper.write(vm).state = State::Running;
             let outcome = step(vm, helper, before);
             helper.write(vm).state = if matches!(outcome, Ok(Some(_))) { State::Suspended } else { State::Done };
-            outcome?
+            outcome
         }
-    };
-    Ok(new_result(vm, value.unwrap_or_default(), value.is_none()))
+    }
 }
 
-fn next(vm: &mut Vm, args: Args) -> JsResult {
-    resume(vm, args, |vm, helper, _| (helper.step)(vm, helper))
+impl NativeIterator for Helper {
+    #[inline]
+    fn step(vm: &mut Vm, this: Value) -> JsResult<Option<Value>> {
+        resume(vm, this, |vm, helper, _| (helper.step)(vm, helper))
+    }
 }
 
 fn finish(vm: &mut Vm, args: Args) -> JsResult {
-    resume(vm, args, |vm, helper, before| {
+    resume(vm, args.this(), |vm, helper, before| {
         // A generator that never started does not run in order to end.
         if before == State::New {
             helper.write(vm).state = State::Done;
         }
         close_sources(vm, helper, Ok(())).map(|()| None)
-    })
+    })?;
+    Ok(new_result(vm, Value::UNDEFINED, true))
 }

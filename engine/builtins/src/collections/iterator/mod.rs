@@ -117,7 +117,7 @@ fn from(vm: &mut Vm, args: Args) -> JsResult {
 }
 
 fn wrapped_next(vm: &mut Vm, args: Args) -> JsResult {
-    let Iter { object, next } = vm.require::<Wrapped>(args.this())?.0;
+    let Iter { object, next, .. } = vm.require::<Wrapped>(args.this())?.0;
     vm.call(next, object.into(), &[])
 }
 

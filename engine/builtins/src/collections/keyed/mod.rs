@@ -3,8 +3,11 @@
 mod set_algebra;
 mod table;
 
-use gearbox_runtime::iteration::{iterate, new_result};
-use gearbox_vm::{Args, Definer, HostData, Instance, JsResult, NativeFn, Object, Proto, Trace, Tracer, Value, Vm};
+use gearbox_runtime::iteration::{NativeIterator, define_iterator, iterate};
+use gearbox_vm::{
+    Args, Definer, HostData, Instance, IntoKey, JsResult, Key, NativeFn, Object, Proto, Trace, Tracer, Value, Vm,
+    trace_fields,
+};
 use table::{Cursor, Table, TableKey};
 
 use super::array_iterator::Yield;
@@ -58,6 +61,12 @@ impl<const IS_MAP: bool> HostData for KeyedIterator<IS_MAP> {
     const NAME: &'static str = if IS_MAP { "Map Iterator" } else { "Set Iterator" };
 }
 
+/// The name and the standard function of a set's `add`, and then of a map's `set`.
+#[derive(Clone, Copy)]
+struct Adders([(Key, Value); 2]);
+
+trace_fields!(Adders { 0 });
+
 pub fn install(vm: &mut Vm) {
     let iterator = vm.symbols.iterator;
     vm.define_constructor("Map", 0, construct::<MAP>, Proto::Map).method("groupBy", 2, group_by).species();
@@ -72,11 +81,15 @@ pub fn install(vm: &mut Vm) {
     vm.define_constructor("Set", 0, construct::<SET>, Proto::Set).species();
     define_common::<SET>(vm).method("add", 1, insert::<SET>).alias("keys", "values").alias(iterator, "values");
     set_algebra::install(vm);
+    let adders = [(Proto::Set, "add"), (Proto::Map, "set")].map(|(proto, name)| {
+        let key = name.into_key(vm);
+        (key, vm.proto(proto).peek(key).expect("it was just defined"))
+    });
+    *vm.state() = Some(Adders(adders));
 }
 
 fn define_common<const IS_MAP: bool>(vm: &mut Vm) -> Definer<'_> {
-    let iterator_prototype = vm.proto(Keyed::<IS_MAP>::ITERATOR_PROTO);
-    vm.define(iterator_prototype).method("next", 0, next::<IS_MAP>).tag(KeyedIterator::<IS_MAP>::NAME);
+    define_iterator::<KeyedIterator<IS_MAP>>(vm, Keyed::<IS_MAP>::ITERATOR_PROTO);
     let size: NativeFn = |vm, args| Ok(vm.require::<Keyed<IS_MAP>>(args.this())?.0.len().into());
     let mut definer = vm.define(vm.proto(Keyed::<IS_MAP>::PROTO));
     definer
@@ -94,21 +107,25 @@ fn define_common<const IS_MAP: bool>(vm: &mut Vm) -> Definer<'_> {
 fn construct<const IS_MAP: bool>(vm: &mut Vm, args: Args) -> JsResult {
     let prototype = prototype_for_new(vm, args, Keyed::<IS_MAP>::PROTO)?;
     let collection = vm.new_instance(Some(prototype), Keyed::<IS_MAP>(Table::default()));
-    populate(vm, collection.object(), args.get(0), IS_MAP)
+    populate::<IS_MAP>(vm, collection.object(), args.get(0))
 }
 
 /// Gives a new collection what its constructor was called with, through its own `set` or `add`, and returns it.
-pub fn populate(vm: &mut Vm, collection: Object, items: Value, is_map: bool) -> JsResult {
+pub fn populate<const IS_MAP: bool>(vm: &mut Vm, collection: Object, items: Value) -> JsResult {
     if !items.is_nullish() {
-        let adder = collection.get(vm, if is_map { "set" } else { "add" })?;
+        let (name, standard) = vm.state::<Option<Adders>>().expect("they are installed").0[usize::from(IS_MAP)];
+        let adder = collection.get(vm, name)?;
         vm.require_callable(adder)?;
+        let direct = collection.downcast::<Keyed<IS_MAP>>().filter(|_| adder == standard);
         iterate(vm, items, |vm, item| {
-            if !is_map {
-                return vm.call(adder, collection.into(), &[item]).map(drop);
-            }
-            let entry = vm.require_object(item)?;
-            let pair = [entry.get(vm, 0u32)?, entry.get(vm, 1u32)?];
-            vm.call(adder, collection.into(), &pair).map(drop)
+            let entry = IS_MAP.then(|| vm.require_object(item)).transpose()?;
+            let pair = entry.map_or(Ok([item; 2]), |entry| Ok([entry.get(vm, 0u32)?, entry.get(vm, 1u32)?]))?;
+            let Some(direct) = direct else {
+                return vm.call(adder, collection.into(), &pair[..1 + usize::from(IS_MAP)]).map(drop);
+            };
+            let key = TableKey::new(vm, pair[0]);
+            direct.write(vm).0.insert(vm, key, if IS_MAP { pair[1] } else { key.value() });
+            Ok(())
         })?;
     }
     Ok(collection.into())
@@ -184,11 +201,14 @@ fn new_iterator<const IS_MAP: bool>(vm: &mut Vm, args: Args, yields: Yield) -> J
     Ok(vm.new_instance(Some(vm.proto(Keyed::<IS_MAP>::ITERATOR_PROTO)), iterator).into())
 }
 
-fn next<const IS_MAP: bool>(vm: &mut Vm, args: Args) -> JsResult {
-    let iterator = vm.require::<KeyedIterator<IS_MAP>>(args.this())?.write(vm);
-    let Some((key, value)) = iterator.source.and_then(|source| source.0.next(&mut iterator.cursor)) else {
-        iterator.source = None;
-        return Ok(new_result(vm, Value::UNDEFINED, true));
-    };
-    Ok(iterator.yields.result(vm, key.value(), value))
+impl<const IS_MAP: bool> NativeIterator for KeyedIterator<IS_MAP> {
+    #[inline]
+    fn step(vm: &mut Vm, this: Value) -> JsResult<Option<Value>> {
+        let iterator = vm.require::<KeyedIterator<IS_MAP>>(this)?.write(vm);
+        let Some((key, value)) = iterator.source.and_then(|source| source.0.next(&mut iterator.cursor)) else {
+            iterator.source = None;
+            return Ok(None);
+        };
+        Ok(Some(iterator.yields.item(vm, key.value(), value)))
+    }
 }

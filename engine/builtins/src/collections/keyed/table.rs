@@ -8,6 +8,7 @@ use std::hash::BuildHasher;
 use gearbox_vm::{Trace, Tracer, Value, Vm};
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 
 /// Up to this many entries are searched in turn, and have no index.
 const MAX_UNINDEXED: usize = 8;
@@ -65,7 +66,8 @@ impl Entry {
 
 #[derive(Clone, Default)]
 pub struct Table {
-    entries: Vec<Entry>,
+    /// A few fit in the collection itself.
+    entries: SmallVec<[Entry; 4]>,
     /// The positions of the entries that are no gaps, once there are more than [`MAX_UNINDEXED`] entries.
     index: HashTable<u32>,
     len: usize,
@@ -152,7 +154,7 @@ impl Table {
     #[inline(never)]
     fn rebuild_index(&mut self) {
         let is_indexed = self.entries.len() > MAX_UNINDEXED;
-        self.index = HashTable::with_capacity(if is_indexed { self.len * 3 / 2 } else { 0 });
+        self.index = HashTable::with_capacity(if is_indexed { (self.len * 2).max(24) } else { 0 });
         for position in 0..self.entries.len() {
             if is_indexed && !self.entries[position].is_gap() {
                 self.add_to_index(position);
@@ -171,7 +173,9 @@ impl Table {
         self.first += self.entries[self.first..].iter().take_while(|entry| entry.is_gap()).count();
         if self.entries.len() > 2 * self.len + MAX_UNINDEXED / 2 {
             self.entries.retain(|entry| !entry.is_gap());
-            self.entries.shrink_to(4 * self.len + MAX_UNINDEXED);
+            if self.entries.capacity() > 8 * self.len + MAX_UNINDEXED {
+                self.entries.shrink_to_fit();
+            }
             self.first = 0;
             self.rebuild_index();
         }

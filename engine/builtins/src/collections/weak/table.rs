@@ -75,7 +75,7 @@ fn this<const IS_MAP: bool>(vm: &mut Vm, args: Args) -> JsResult<Instance<WeakTa
 fn construct<const IS_MAP: bool>(vm: &mut Vm, args: Args) -> JsResult {
     let prototype = prototype_for_new(vm, args, WeakTable::<IS_MAP>::PROTO)?;
     let table = vm.new_instance(Some(prototype), WeakTable::<IS_MAP>::default());
-    populate(vm, table.object(), args.get(0), IS_MAP)
+    populate::<IS_MAP>(vm, table.object(), args.get(0))
 }
 
 fn insert<const IS_MAP: bool>(vm: &mut Vm, args: Args) -> JsResult {

@@ -6,7 +6,7 @@ use gearbox_vm::{Attributes, Descriptor, Gc, IntoKey, JsResult, Key, List, Objec
 use rustc_hash::FxHashMap;
 
 use super::{new_root, parse};
-use crate::fundamental::{enumerable_names, is_array};
+use crate::fundamental::is_array;
 
 /// What the parser put under each key of each object, and where it stood in the text.
 #[derive(Default)]
@@ -55,7 +55,8 @@ impl Reviver {
                     self.replace(vm, object, key, span.is_some())?;
                 }
             } else {
-                enumerable_names(vm, object)?
+                object
+                    .enumerable_names(vm)?
                     .iter()
                     .try_for_each(|&key| self.replace(vm, object, key, span.is_some()))?;
             }

@@ -4,9 +4,10 @@ use gearbox_vm::{
     Args, Attributes, IntoKey, JsResult, Key, List, Object, StringBuilder, Units, Unpacked, Value, Vm, with_units,
 };
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::{RawJson, new_root};
-use crate::fundamental::{enumerable_names, is_array};
+use crate::fundamental::is_array;
 use crate::text::units::{Unit, code_point_at};
 
 const MAX_GAP: usize = 10;
@@ -20,7 +21,9 @@ struct Writer<'a> {
     /// One level of indentation.
     gap: Units<'a>,
     /// The objects and arrays that are being written.
-    open: FxHashSet<Object>,
+    open: SmallVec<[Object; 16]>,
+    /// A line break, and the indentation of the deepest level so far.
+    line: StringBuilder,
 }
 
 pub fn stringify(vm: &mut Vm, args: Args) -> JsResult {
@@ -33,7 +36,7 @@ pub fn stringify(vm: &mut Vm, args: Args) -> JsResult {
     };
     let root = if replacer.is_some() { new_root(vm, args.get(0)) } else { vm.global() };
     let out = StringBuilder::with_capacity(256);
-    let mut writer = Writer { vm, out, replacer, allowed, gap, open: FxHashSet::default() };
+    let mut writer = Writer { vm, out, replacer, allowed, gap, open: SmallVec::new(), line: StringBuilder::new() };
     let Some(value) = writer.prepare(root, writer.vm.names.empty, args.get(0))? else { return Ok(Value::UNDEFINED) };
     writer.value(value)?;
     Ok(writer.out.finish(writer.vm)?.into())
@@ -57,7 +60,7 @@ fn allowed_keys(vm: &mut Vm, list: Value) -> JsResult<List<Key>> {
 /// The primitive that a `Number`, `String`, `Boolean` or `BigInt` object stands for, or else `value` itself.
 #[inline]
 fn unwrap(vm: &mut Vm, value: Value) -> JsResult {
-    match value.as_object().and_then(Object::wrapped_primitive) {
+    match value.as_object().filter(|object| object.class().has_data()).and_then(Object::wrapped_primitive) {
         Some(primitive) if primitive.is_number() => vm.to_number_value(value),
         Some(primitive) if primitive.is_string() => Ok(vm.to_string(value)?.into()),
         Some(primitive) if primitive.as_symbol().is_none() => Ok(primitive),
@@ -79,7 +82,7 @@ pub fn plain_length<U: Unit>(units: &[U], stop_at_surrogates: bool) -> usize {
 }
 
 fn quote<U: Unit>(out: &mut StringBuilder, mut rest: &[U]) {
-    out.push_unit(b'"'.into());
+    out.push(Units::Latin1(b"\""));
     loop {
         let (plain, special) = rest.split_at(plain_length(rest, true));
         out.push(U::units(plain));
@@ -146,20 +149,24 @@ impl Writer<'_> {
     #[inline(always)]
     fn new_line(&mut self) {
         if !self.gap.is_empty() {
-            self.ascii("\n");
-            (0..self.open.len()).for_each(|_| self.out.push(self.gap));
+            let length = 1 + self.open.len() * self.gap.len();
+            while self.line.units().len() < length {
+                self.line.push(if self.line.units().is_empty() { Units::Latin1(b"\n") } else { self.gap });
+            }
+            self.out.push(self.line.units().slice(0..length));
         }
     }
 
     fn container(&mut self, object: Object) -> JsResult<()> {
         self.vm.check_stack()?;
         let is_array = is_array(self.vm, object.into())?;
-        if !self.open.insert(object) {
+        if self.open.contains(&object) {
             return Err(self.vm.type_error("Converting circular structure to JSON"));
         }
+        self.open.push(object);
         self.out.push_unit(if is_array { b'[' } else { b'{' }.into());
         let has_members = if is_array { self.elements(object)? } else { self.properties(object)? };
-        self.open.remove(&object);
+        self.open.pop();
         if has_members {
             self.new_line();
         }
@@ -197,7 +204,7 @@ impl Writer<'_> {
         }
         let keys = match &self.allowed {
             Some(allowed) => List::from_slice(self.vm, allowed),
-            None => enumerable_names(self.vm, object)?,
+            None => object.enumerable_names(self.vm)?,
         };
         for &key in keys.iter() {
             let value = object.get(self.vm, key)?;
@@ -215,7 +222,7 @@ impl Writer<'_> {
         }
         self.new_line();
         let name = key.to_value(self.vm);
-        self.value(name)?;
+        with_units!(self.vm.to_string(name)?.units(self.vm), |name| quote(&mut self.out, name));
         self.ascii(":");
         if !self.gap.is_empty() {
             self.ascii(" ");

@@ -3,7 +3,7 @@
 //! While nothing could observe the steps, they run the pattern directly and make no result arrays. Otherwise they go
 //! by way of [`protocol`].
 
-use gearbox_runtime::iteration::new_result;
+use gearbox_runtime::iteration::NativeIterator;
 use gearbox_vm::{Args, Array, HostData, Instance, JsResult, Object, Proto, Str, Value, Vm, trace_fields};
 
 use super::pattern::advance;
@@ -113,7 +113,7 @@ pub fn finish_split(vm: &mut Vm, pieces: Array, subject: Str, rest_start: usize,
     pieces.into()
 }
 
-struct MatchIterator {
+pub struct MatchIterator {
     /// `None` once it has ended.
     regexp: Option<Object>,
     subject: Str,
@@ -145,18 +145,21 @@ pub fn match_all(vm: &mut Vm, args: Args) -> JsResult {
     Ok(vm.new_instance(Some(vm.proto(Proto::RegExpStringIterator)), iterator).into())
 }
 
-pub fn next(vm: &mut Vm, args: Args) -> JsResult {
-    let iterator: Instance<MatchIterator> = vm.require(args.this())?;
-    let (subject, flags) = (iterator.subject, iterator.flags);
-    let result = match iterator.regexp {
-        Some(regexp) if flags.contains(Flags::GLOBAL) => {
-            protocol::next_match(vm, regexp, subject, flags)?.map(|it| it.0)
+impl NativeIterator for MatchIterator {
+    #[inline]
+    fn step(vm: &mut Vm, this: Value) -> JsResult<Option<Value>> {
+        let iterator: Instance<MatchIterator> = vm.require(this)?;
+        let (subject, flags) = (iterator.subject, iterator.flags);
+        let result = match iterator.regexp {
+            Some(regexp) if flags.contains(Flags::GLOBAL) => {
+                protocol::next_match(vm, regexp, subject, flags)?.map(|it| it.0)
+            }
+            Some(regexp) => protocol::exec(vm, regexp, subject)?,
+            None => None,
+        };
+        if result.is_none() || !flags.contains(Flags::GLOBAL) {
+            iterator.write(vm).regexp = None;
         }
-        Some(regexp) => protocol::exec(vm, regexp, subject)?,
-        None => None,
-    };
-    if result.is_none() || !flags.contains(Flags::GLOBAL) {
-        iterator.write(vm).regexp = None;
+        Ok(result.map(Value::from))
     }
-    Ok(new_result(vm, result.map_or(Value::UNDEFINED, Value::from), result.is_none()))
 }

@@ -60,7 +60,7 @@ pub(super) fn install(vm: &mut Vm) {
     for (name, getter) in FLAG_PROPERTIES.into_iter().zip(getters) {
         prototype.getter(name, getter);
     }
-    vm.define(vm.proto(Proto::RegExpStringIterator)).method("next", 0, methods::next).tag("RegExp String Iterator");
+    gearbox_runtime::iteration::define_iterator::<methods::MatchIterator>(vm, Proto::RegExpStringIterator);
     vm.register_runtime_fn(RuntimeFn::NewRegExp, literal);
     Shared::install(vm, constructor);
 }

@@ -5,7 +5,7 @@ mod html;
 mod patterns;
 mod unicode;
 
-use gearbox_runtime::iteration::new_result;
+use gearbox_runtime::iteration::{NativeIterator, define_iterator};
 use gearbox_vm::{
     Args, HostData, Intrinsic, JsResult, MAX_STRING_LENGTH, Proto, Str, StringBuilder, Units, Value, Vm, trace_fields,
     with_units,
@@ -61,7 +61,7 @@ pub fn install(vm: &mut Vm) {
         .method("valueOf", 0, value_of)
         .method(iterator, 0, iterate);
     html::install(vm);
-    vm.define(vm.proto(Proto::StringIterator)).method("next", 0, next).tag("String Iterator");
+    define_iterator::<StringIterator>(vm, Proto::StringIterator);
 }
 
 /// `this`, unless it is `undefined` or `null`.
@@ -336,12 +336,15 @@ fn iterate(vm: &mut Vm, args: Args) -> JsResult {
     Ok(vm.new_instance(Some(vm.proto(Proto::StringIterator)), StringIterator { string, position: 0 }).into())
 }
 
-fn next(vm: &mut Vm, args: Args) -> JsResult {
-    let iterator = vm.require::<StringIterator>(args.this())?;
-    let (string, start) = (iterator.string, iterator.position);
-    let item: Option<Value> = code_point_at(string.units(vm), start).map(|(_, length)| {
-        iterator.write(vm).position += length;
-        vm.substring(string, start..start + length).into()
-    });
-    Ok(new_result(vm, item.unwrap_or_default(), item.is_none()))
+impl NativeIterator for StringIterator {
+    #[inline]
+    fn step(vm: &mut Vm, this: Value) -> JsResult<Option<Value>> {
+        let iterator = vm.require::<StringIterator>(this)?;
+        let (string, start) = (iterator.string, iterator.position);
+        Ok(code_point_at(string.units(vm), start).map(|(_, length)| {
+            iterator.write(vm).position += length;
+            let units = string.units(vm).slice(start..start + length);
+            vm.string_from_units(units).into()
+        }))
+    }
 }
