@@ -5,9 +5,11 @@
 pub mod cli;
 pub mod config;
 pub mod engine;
+pub mod fuzz;
 pub mod plots;
 pub mod report;
 pub mod running;
 pub mod samples;
 pub mod statistics;
 mod text;
+pub mod worker;

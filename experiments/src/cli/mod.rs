@@ -1,7 +1,9 @@
 //! The command line. Each subcommand has a file with its `Args` and an `execute` function.
 
+mod bisect;
 mod compare;
 mod experiment;
+mod fuzz;
 mod init;
 mod options;
 mod repl;
@@ -39,6 +41,13 @@ enum Command {
     Report(report::Args),
     /// Compare two experiments; exits with 1 on a regression
     Compare(compare::Args),
+    /// Check the tiers against the interpreter on generated programs; exits with 1 on a disagreement
+    Fuzz(fuzz::Args),
+    /// Find the function and the passes that make a program's result differ from the interpreter's
+    Bisect(bisect::Args),
+    /// Run the scripts that `fuzz` and `bisect` send
+    #[command(hide = true, name = crate::fuzz::WORKER_COMMAND)]
+    Worker,
 }
 
 /// Why a subcommand did not succeed. The message goes to stderr.
@@ -70,6 +79,9 @@ fn execute(cli: Cli) -> Result<(), Failure> {
         Command::Experiment(args) => experiment::execute(args),
         Command::Report(args) => report::execute(args),
         Command::Compare(args) => compare::execute(args),
+        Command::Fuzz(args) => fuzz::execute(args),
+        Command::Bisect(args) => bisect::execute(args),
+        Command::Worker => crate::fuzz::serve().map_err(Failure::Failed),
     }
 }
 

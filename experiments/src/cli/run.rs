@@ -69,7 +69,7 @@ pub fn execute(args: Args) -> Result<(), Failure> {
     args.shell.run(Host { script, arguments: args.arguments, at_exit: None }, |vm| shell::run(vm, programs))
 }
 
-fn kind_of(path: &Path, prefers_commonjs: bool) -> SourceKind {
+pub fn kind_of(path: &Path, prefers_commonjs: bool) -> SourceKind {
     match path.extension().and_then(|extension| extension.to_str()) {
         Some("mjs") => SourceKind::Module,
         Some("cjs") => SourceKind::CommonJs,

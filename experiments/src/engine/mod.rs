@@ -32,6 +32,11 @@ pub fn tier_names() -> Vec<&'static str> {
     all_tiers().iter().map(|tier| tier.name()).collect()
 }
 
+/// The operations that a tier's code is made of, if it has an IR.
+pub fn tier_operations(name: &str) -> &'static [&'static str] {
+    all_tiers().iter().find(|tier| tier.name() == name).map_or(&[], |tier| tier.operations())
+}
+
 /// Every subset of the tiers as `--tiers` takes it, from the interpreter alone to all of them.
 pub fn tier_subsets() -> Vec<String> {
     let names = tier_names();
