@@ -6,7 +6,7 @@ PROFILE = release
 EXPERIMENT = cargo run --release --quiet -p gearbox -- experiment
 OCTANE = benchmark-octane@1.0.1
 
-.PHONY: build run octane test test-tools test262 octane-check libraries features
+.PHONY: build run octane test test-tools test262 octane-check libraries features fuzz stress stress-octane stress-test262 scaling
 
 build:
 	cargo build --release
@@ -62,3 +62,20 @@ features: $(FEATURES)
 	cp $< $(@D)
 	npm install --loglevel=error --ignore-scripts --no-audit --no-fund --prefix $(@D)
 	touch $@
+
+fuzz:
+	cargo run --profile $(PROFILE) --quiet -p gearbox -- fuzz --seconds 1800 $(ARGS)
+
+# The test programs and the built-in workloads, under each stress mode.
+stress:
+	cargo test --profile $(PROFILE) -p gearbox --test engine under_stress -- --ignored
+
+stress-octane:
+	$(MAKE) octane-check ARGS="--set stress.gc_every=100000 --set heap.verify=true --set stress.deopt_every=1000 $(ARGS)"
+
+stress-test262:
+	$(MAKE) test262 ARGS="--set stress.gc_every=100 --set heap.verify=true --timeout 600 $(ARGS)"
+
+scaling:
+	cargo build --profile $(PROFILE) -p gearbox --bins --example scaling
+	$(BUILT)/examples/scaling $(BUILT)/gearbox $(ARGS)

@@ -4,6 +4,8 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use gearbox_builtins::shell::{Program, SourceKind};
+
 use super::{Failure, RESULTS, show};
 use crate::engine::EngineArgs;
 use crate::fuzz::{Campaign, Generator, Variant};
@@ -41,6 +43,9 @@ pub struct Args {
     /// Where failing programs go
     #[arg(long, value_name = "DIR", default_value_os_t = Path::new(RESULTS).join("fuzz"))]
     out: PathBuf,
+    /// Tries and shrinks this script instead of generated ones; the seeds then choose only tiers and options
+    #[arg(long, value_name = "FILE", conflicts_with = "print")]
+    script: Option<PathBuf>,
     /// Prints the seed's program, and runs nothing
     #[arg(long, requires = "seed")]
     print: bool,
@@ -57,7 +62,10 @@ pub fn execute(args: Args) -> Result<(), Failure> {
     let seconds = |count: u32| Duration::from_secs(count.into());
     let programs =
         args.count.or(args.seconds.and(Some(NonZero::<u32>::MAX))).map_or(DEFAULT_COUNT, |count| count.get().into());
+    let script =
+        args.script.map(|path| Program::read(&path, SourceKind::Script)).transpose().map_err(Failure::Usage)?;
     let campaign = Campaign {
+        program: script.map(|script| script.text),
         seeds: first..first + programs,
         time_limit: args.seconds.map(|limit| seconds(limit.get())),
         max_failures: args.max_failures.get(),

@@ -2,7 +2,6 @@
 //!
 //! Passes come first, because switching one may change which functions are compiled and in what order.
 
-use super::runner::Outcome;
 use super::{Runner, Script, Variant};
 
 const LIMIT: &str = "bisect.compilations";
@@ -21,24 +20,26 @@ pub fn bisect(runner: &mut Runner, scripts: &[Script], variant: Variant) -> Resu
         return Err(format!("the program prints something else each time, so it cannot be bisected: {fault}"));
     }
     let Some(fault) = run(&variant)?.fault(&right) else { return Ok(None) };
-    let failing = |variant: &Variant| run(variant).ok().filter(|outcome| outcome.fault(&right).is_some());
+    let failing = |variant: &Variant| {
+        let outcome = run(variant).ok().filter(|outcome| outcome.fault(&right).is_some())?;
+        Some(outcome.last_compiled.unwrap_or_else(|| "unknown, as no compilation ended".to_owned()))
+    };
     Ok(Some(format!("Wrong: {fault}\n{}", blame(variant, failing)?)))
 }
 
-/// `failing` runs the program, and gives the outcome if it is wrong.
-fn blame(variant: Variant, mut failing: impl FnMut(&Variant) -> Option<Outcome>) -> Result<String, String> {
+/// `failing` runs the program, and if that goes wrong, says what was compiled last.
+fn blame(variant: Variant, mut failing: impl FnMut(&Variant) -> Option<String>) -> Result<String, String> {
     let mut variant = variant.simplify(|variant| failing(variant).is_some());
     if variant.tiers.is_empty() {
         return Ok(format!("No tier is needed for that.\nReproduce with: {variant}\n"));
     }
     let needed = needed_passes(&mut variant, |variant| failing(variant).is_some());
-    let (count, outcome) = first_failing(|count| failing(&variant.clone().with(LIMIT, count)))
+    let (count, function) = first_failing(|count| failing(&variant.clone().with(LIMIT, count)))
         .ok_or("the failure does not repeat, so it cannot be bisected")?;
     let passes = match needed.is_empty() {
         true => "none that can be switched off".to_owned(),
         false => needed.join(", "),
     };
-    let function = outcome.last_compiled.unwrap_or_else(|| "unknown, as no compilation ended".to_owned());
     Ok(format!("Compilation {count}: {function}\nPasses: {passes}\nReproduce with: {}\n", variant.with(LIMIT, count)))
 }
 
@@ -76,6 +77,25 @@ fn first_failing<T>(mut failing: impl FnMut(u32) -> Option<T>) -> Option<(u32, T
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::engine::EngineArgs;
+
+    #[test]
+    fn blames_the_tier_pass_and_compilation_that_a_failure_needs() {
+        let all = Variant::chosen(&EngineArgs { tiers: None, set: Vec::new() }).unwrap().with("stress.gc_every", 9);
+        let Some(top) = all.tiers.last().cloned() else { return };
+        let guilty = all.passes().into_iter().rfind(|(key, is_on)| *is_on && key.starts_with(&top));
+        let report = blame(all, |variant| {
+            let count = variant.settings.get(LIMIT).map_or(40, |count| count.parse().unwrap());
+            let has_cause = variant.tiers.contains(&top) && guilty.iter().all(|pass| variant.passes().contains(pass));
+            (has_cause && count >= 13).then(|| format!("f{count}"))
+        });
+        let (report, pass) = (report.unwrap(), guilty.map_or("none that can be switched off".into(), |(key, _)| key));
+        assert!(
+            report.starts_with(&format!("Compilation 13: f13\nPasses: {pass}\nReproduce with: --tiers {top} ")),
+            "{report}"
+        );
+        assert!(!report.contains("stress"), "{report}");
+    }
 
     #[test]
     fn finds_the_first_count_that_fails() {

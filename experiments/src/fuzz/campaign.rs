@@ -18,6 +18,8 @@ use crate::text::{about, count, duration};
 pub struct Campaign {
     /// One for each program.
     pub seeds: Range<u64>,
+    /// Stands in for every generated program, so that the seeds choose only variants.
+    pub program: Option<String>,
     pub time_limit: Option<Duration>,
     pub max_failures: usize,
     pub jobs: usize,
@@ -65,7 +67,8 @@ impl Campaign {
         let job = || -> Result<(), String> {
             let mut runner = Runner::new(self.timeout);
             while let Some(seed) = next_seed() {
-                let (program, mut coverage) = (generator.program(seed), Coverage::default());
+                let program = self.program.clone().unwrap_or_else(|| generator.program(seed));
+                let mut coverage = Coverage::default();
                 let verdict = self.judge(&mut runner, seed, &program, &mut coverage);
                 progress().programs += 1;
                 progress().tally.add(coverage);

@@ -3,9 +3,11 @@
 mod commonjs;
 mod errors;
 mod limits;
+mod fuzz;
 mod programs;
 mod repl;
 mod run;
+mod stability;
 #[allow(dead_code, reason = "part of it is only for the harness's tests")]
 #[path = "../harness/support.rs"]
 mod support;

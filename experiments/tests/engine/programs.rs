@@ -31,6 +31,8 @@ enum Mode {
     Tiny,
     /// With tiny thresholds. Whether code is ready before a given program ends is then a matter of timing.
     Concurrent,
+    /// With tiny thresholds and these further options.
+    Stressed(&'static str),
 }
 
 fn scripts(folder: &str) -> impl Iterator<Item = PathBuf> {
@@ -66,7 +68,8 @@ fn programs() -> Vec<Program> {
 fn options(tiers: &str, mode: Mode) -> String {
     let tiny = tier_names().into_iter().zip([1, 2, 4]).map(|(tier, calls)| format!(" --set {tier}.threshold={calls}"));
     let thresholds: String = tiny.filter(|_| mode != Mode::Default).collect();
-    format!("--tiers {tiers} --set concurrent={}{thresholds}", mode == Mode::Concurrent)
+    let stress = if let Mode::Stressed(options) = mode { options } else { "" };
+    format!("--tiers {tiers} --set concurrent={}{thresholds}{stress}", mode == Mode::Concurrent)
 }
 
 /// Runs a program, checks what it printed, and gives its stats.
@@ -139,4 +142,12 @@ fn at_tiny_thresholds() {
 #[test]
 fn compiled_in_the_background() {
     check(&[tier_subsets().pop().unwrap()], Mode::Concurrent);
+}
+
+#[test]
+#[ignore = "takes minutes; `make stress` runs it"]
+fn under_stress() {
+    let (none, all) = (tier_subsets().remove(0), tier_subsets().pop().unwrap());
+    check(&[none, all], Mode::Stressed(" --set stress.gc_every=100 --set heap.verify=true"));
+    check(&tier_subsets()[1..], Mode::Stressed(" --set stress.deopt_every=100"));
 }
