@@ -2,8 +2,8 @@
 
 mod commonjs;
 mod errors;
-mod limits;
 mod fuzz;
+mod limits;
 mod programs;
 mod repl;
 mod run;

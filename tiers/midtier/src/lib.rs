@@ -1,1 +1,38 @@
-//! The fast SSA compiler of gearbox.
+//! The mid-tier: speculative SSA over a control-flow graph, compiled in a few linear walks.
+//!
+//! Nearly all that it knows is found out while [the graph is built](gearbox_ir). No node is moved afterwards. One walk
+//! removes what is dead, one finds where values are used, and one gives them registers.
+
+#![forbid(unsafe_code)]
+
+mod edges;
+mod liveness;
+mod registers;
+
+use gearbox_ir::{Allocation, Graph, Inlining, OptimizingTier, Pipeline, Runner};
+
+static PIPELINE: Pipeline = Pipeline {
+    tier: "midtier",
+    default_threshold: 200,
+    inlining: Inlining {
+        small_size: 14,
+        max_size: 70,
+        budget: 200,
+        max_depth: 4,
+        min_frequency: 0.3,
+        is_thorough: false,
+    },
+    moves_checks: false,
+    passes: &[],
+    improve,
+};
+
+/// The mid-tier.
+pub fn tier() -> OptimizingTier {
+    OptimizingTier::new(&PIPELINE)
+}
+
+fn improve(graph: &mut Graph, runner: &mut Runner) -> Allocation {
+    runner.run("dead-code", graph, gearbox_ir::remove_dead_code);
+    runner.time("allocate-registers", || registers::allocate(graph))
+}

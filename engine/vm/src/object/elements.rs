@@ -73,6 +73,21 @@ impl ElementKind {
         ]
     };
 
+    /// `Int32`, `Double` and `Any`, as a set.
+    pub const DENSE_ARRAYS: u32 = ElementKind::Int32.bit() | ElementKind::Double.bit() | ElementKind::Any.bit();
+
+    /// Its member in a set of kinds.
+    #[inline(always)]
+    pub const fn bit(self) -> u32 {
+        1 << self as u8
+    }
+
+    /// Whether an element gives back just the boxed value, int32 or double that was stored in it.
+    pub const fn is_read_as_written(self) -> bool {
+        self.is_dense()
+            || matches!(self, ElementKind::Int32Array | ElementKind::Uint32Array | ElementKind::Float64Array)
+    }
+
     /// Whether this is `Int32`, `Double` or `Any`.
     #[inline(always)]
     pub const fn is_dense_array(self) -> bool {

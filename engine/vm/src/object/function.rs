@@ -63,6 +63,10 @@ impl Class {
 }
 
 impl Value {
+    pub fn as_code(self) -> Option<Gc<Code>> {
+        self.cell_of_kind(CellKind::Code)
+    }
+
     #[inline(always)]
     pub fn as_closure(self) -> Option<Closure> {
         self.cell_of_kind(CellKind::Closure)
@@ -133,6 +137,12 @@ impl Closure {
         }
     }
 
+    /// [`Closure::instance_shape`], if that has been made.
+    pub fn known_instance_shape(self, vm: &mut Vm) -> Option<Gc<Shape>> {
+        let prototype = self.prototype_cell(vm)?.value.as_object()?;
+        self.instance_shape.non_empty().filter(|shape| shape.prototype == Some(prototype))
+    }
+
     #[cold]
     fn new_instance_shape(mut self, vm: &mut Vm, prototype: Object) -> JsResult<Gc<Shape>> {
         let mut expected = SLACK_SLOTS;
@@ -197,18 +207,23 @@ impl Object {
 }
 
 impl Vm {
-    /// The header that a new closure of this kind starts with.
+    /// The shape that a new closure of this kind starts with.
     #[inline(always)]
-    pub fn closure_header(&self, kind: FunctionKind) -> crate::heap::Header {
-        let shape = match kind {
+    pub fn closure_shape(&self, kind: FunctionKind) -> Gc<Shape> {
+        match kind {
             FunctionKind::Generator => self.shapes.generator_function,
             FunctionKind::Async => self.shapes.async_function,
             FunctionKind::AsyncGenerator => self.shapes.async_generator_function,
             _ => self.shapes.closure,
-        };
+        }
+    }
+
+    /// The header that a new closure of this kind starts with.
+    #[inline(always)]
+    pub fn closure_header(&self, kind: FunctionKind) -> crate::heap::Header {
         let mut flags = CellFlags::LAZY_PROPERTIES;
         flags.set(CellFlags::CONSTRUCTOR, kind.is_constructor());
-        JsObject::new(shape, CellKind::Closure, ElementKind::Object, flags).header
+        JsObject::new(self.closure_shape(kind), CellKind::Closure, ElementKind::Object, flags).header
     }
 
     /// A closure of `code` over `context`, which is a context or `undefined`.

@@ -96,6 +96,14 @@ impl Gc<PropertyCell> {
         }
     }
 
+    /// Stops anything from taking the value as a constant, so that machine code may write it without telling anyone.
+    pub fn make_variable(mut self, vm: &mut Vm) {
+        if self.is_constant() {
+            self.writes = MAX_CONSTANT_WRITES - 1;
+            self.write(vm, self.value);
+        }
+    }
+
     /// Tells every dependent that what it relied on no longer holds.
     pub(crate) fn invalidate(self, vm: &mut Vm) {
         self.notify(vm, |_| true);
@@ -131,6 +139,11 @@ pub struct Watch {
 trace_fields!(Watch { cell });
 
 impl Watch {
+    /// The id of its cell.
+    pub fn id(self) -> u32 {
+        self.cell.id()
+    }
+
     #[inline(always)]
     pub fn is_intact(self) -> bool {
         self.cell.version == self.version

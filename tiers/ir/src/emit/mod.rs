@@ -1,0 +1,220 @@
+//! Machine code for a graph whose registers have been allocated.
+
+mod calls;
+mod conditions;
+mod exits;
+mod memory;
+mod moves;
+mod numbers;
+
+use gearbox_vm::tiering::{Artifact, ExitTable, LOOP_COST, Reason};
+use gearbox_x64::Size::{Dword, Qword};
+use gearbox_x64::*;
+
+use crate::{Allocation, BlockId, Graph, Loc, NodeId, Op, Step};
+
+struct Emitter<'a> {
+    graph: &'a Graph,
+    asm: Assembler,
+    frame_bytes: i32,
+    /// Where to jump for each block: past any block that would only jump on.
+    destinations: Vec<BlockId>,
+    labels: Vec<Label>,
+    /// The block that the current one falls into.
+    next: Option<BlockId>,
+    /// The node being emitted, and its locations.
+    node: NodeId,
+    locations: &'a [Loc],
+    exits: exits::Exits,
+    /// The doubles that instructions read from memory.
+    float_constants: Vec<(u64, Label)>,
+    stresses_deopts: bool,
+}
+
+pub fn emit(graph: &Graph, allocation: &Allocation, stresses_deopts: bool) -> Artifact {
+    let mut asm = Assembler::with_capacity(allocation.steps.len() * 12 + 64);
+    // The return address and this together keep the stack aligned.
+    let frame_bytes = (allocation.slot_count | 1) as i32 * 8;
+    if !graph.is_osr {
+        let makes_calls =
+            allocation.steps.iter().any(|step| matches!(*step, Step::Node(node, _) if graph[node].op.is_call()));
+        if makes_calls || frame_bytes > 4096 {
+            asm.check_stacks(i32::from(graph.frame_size) * 8, frame_bytes);
+        }
+        asm.enter_function(graph.parameter_count.into(), graph.counting);
+    }
+    asm.sub(Qword, RSP, frame_bytes);
+
+    let blocks: Vec<&[Step]> = allocation.steps.chunk_by(|_, next| !matches!(next, Step::Block(_))).collect();
+    let mut emitter = Emitter {
+        graph,
+        frame_bytes,
+        destinations: find_destinations(graph, &blocks),
+        labels: graph.blocks.iter().map(|_| asm.label()).collect(),
+        next: None,
+        node: NodeId::new(0),
+        locations: &[],
+        exits: exits::Exits::new(graph, &mut asm),
+        float_constants: Vec::new(),
+        stresses_deopts,
+        asm,
+    };
+    for is_cold in [false, true] {
+        let is_wanted = |steps: &&&[Step]| {
+            graph[id_of(steps)].is_cold == is_cold && emitter.destinations[id_of(steps).index()] == id_of(steps)
+        };
+        let wanted: Vec<&[Step]> = blocks.iter().filter(is_wanted).copied().collect();
+        for (index, steps) in wanted.iter().enumerate() {
+            emitter.next = wanted.get(index + 1).map(|steps| id_of(steps));
+            emitter.block(steps, allocation);
+        }
+    }
+    emitter.finish()
+}
+
+fn id_of(steps: &[Step]) -> BlockId {
+    let Step::Block(block) = steps[0] else { unreachable!("every block starts with its step") };
+    block
+}
+
+fn find_destinations(graph: &Graph, blocks: &[&[Step]]) -> Vec<BlockId> {
+    let mut destinations: Vec<_> = (0..graph.blocks.len()).map(BlockId::new).collect();
+    for steps in blocks[1..].iter().rev() {
+        let is_empty = |step: &Step| matches!(*step, Step::Node(node, _) if graph[node].op == Op::Jump);
+        if !graph[id_of(steps)].is_loop && steps[1..].iter().all(is_empty) {
+            destinations[id_of(steps).index()] = destinations[graph[id_of(steps)].successors[0].index()];
+        }
+    }
+    destinations
+}
+
+impl<'a> Emitter<'a> {
+    fn block(&mut self, steps: &[Step], allocation: &'a Allocation) {
+        let block = id_of(steps);
+        if self.graph[block].is_loop {
+            self.asm.align(16);
+        }
+        self.asm.bind(self.labels[block.index()]);
+        for &step in &steps[1..] {
+            match step {
+                Step::Move { from, to } => self.move_value(to, from),
+                Step::Node(node, first) => {
+                    (self.node, self.locations) = (node, &allocation.locations[first as usize..]);
+                    self.exits.start_node();
+                    self.operation(block);
+                }
+                Step::Block(_) => {}
+            }
+        }
+    }
+
+    fn operation(&mut self, block: BlockId) {
+        let node = self.graph[self.node];
+        if self.stresses_deopts && node.placement() == crate::Placement::Checks {
+            let exit = self.exit(Reason::Stress);
+            self.asm.sub(Dword, vm_field(gearbox_vm::abi::offset::VM_GUARDS_UNTIL_DEOPT), 1);
+            self.asm.jump_if(Cond::LessOrEqual, exit);
+        }
+        match node.op {
+            Op::FrameSlot { reg, .. } => self.move_value(self.locations[0], Loc::Frame(reg)),
+            Op::Constant(_) => self.move_value(self.locations[0], Loc::Constant(self.node)),
+            Op::NewTarget => self.asm.load_new_target(self.output()),
+            Op::Convert(conversion) => self.convert(conversion),
+            Op::Int(operator, overflow) => self.int(operator, overflow),
+            Op::IntFn(function) => self.int_fn(function),
+            Op::Float(operator) => self.float(operator),
+            Op::FloatFn(function) => self.float_fn(function),
+            Op::Test(condition, when) => self.test(condition, when),
+            Op::Guard(condition, when, reason) => {
+                let exit = self.exit(reason);
+                self.branch(condition, !when, exit);
+            }
+            Op::Inherits => self.inherits(),
+            Op::Load(field) => self.load(field),
+            Op::Store(field) => self.store(field),
+            Op::LoadElement(kind) => self.load_element(kind),
+            Op::StoreElement(kind) => self.store_element(kind),
+            Op::CharCode => self.char_code(),
+            Op::UnitString => self.unit_string(),
+            Op::Barrier { .. } => self.barrier(0, 1),
+            Op::Reserve { is_array } => self.reserve(is_array),
+            Op::Widen(kind) => self.widen(kind),
+            Op::Push => self.push(),
+            Op::Pop => self.pop(),
+            Op::Allocate { header, bytes, has_elements } => self.allocate(header, bytes, has_elements),
+            Op::Helper(helper) => self.helper(helper),
+            Op::Call { callee, flags, catches } => self.call(callee, flags, catches),
+            Op::Generic { stub, site, catches, .. } => self.generic(stub, site, catches),
+            Op::Poll(header) => {
+                let (counting, exit) =
+                    (self.graph.counting.expect("only counting code polls"), self.exit(Reason::TierUp));
+                self.asm.spend_budget(counting, LOOP_COST);
+                self.asm.detour(Cond::Sign, |asm| {
+                    asm.call_helper(Helper::PollLoop, &[counting.tier.into(), (header.0 as i32).into()]);
+                    asm.branch_if(Qword, SCRATCH, Cond::NOT_ZERO, 0, exit);
+                });
+            }
+            op if op.is_terminator() => self.terminator(block),
+            op => unreachable!("{op:?} is never scheduled"),
+        }
+    }
+
+    fn terminator(&mut self, block: BlockId) {
+        let successors = &self.graph[block].successors;
+        match self.graph[self.node].op {
+            Op::Branch(condition) => {
+                // The jump goes to whichever successor does not come next.
+                let falls_to_first = Some(self.destinations[successors[0].index()]) == self.next;
+                self.branch(condition, !falls_to_first, self.label_of(successors[usize::from(falls_to_first)]));
+                self.go_to(successors[usize::from(!falls_to_first)]);
+            }
+            Op::Switch { first } => {
+                let mut labels: Vec<_> = successors.iter().map(|&successor| self.label_of(successor)).collect();
+                let otherwise = labels.pop().expect("there is a last successor");
+                self.asm.lea(Dword, SCRATCH2, self.gpr(0).at(first.wrapping_neg()));
+                self.asm.branch_if(Dword, SCRATCH2, Cond::AboveOrEqual, labels.len() as i32, otherwise);
+                self.asm.jump_through_table(SCRATCH2, labels);
+            }
+            Op::Return => {
+                self.move_value(Loc::Gpr(RAX), self.input(0));
+                self.asm.add(Qword, RSP, self.frame_bytes);
+                self.asm.ret();
+            }
+            Op::Deopt(reason) => {
+                let exit = self.exit(reason);
+                self.asm.jump(exit);
+            }
+            Op::Unreachable => self.asm.trap(),
+            _ => self.go_to(successors[0]),
+        }
+    }
+
+    fn label_of(&self, block: BlockId) -> Label {
+        self.labels[self.destinations[block.index()].index()]
+    }
+
+    fn go_to(&mut self, block: BlockId) {
+        if Some(self.destinations[block.index()]) != self.next {
+            self.asm.jump(self.label_of(block));
+        }
+    }
+
+    fn finish(mut self) -> Artifact {
+        let (table, points) = self.exits.finish(&mut self.asm, self.frame_bytes);
+        if !self.float_constants.is_empty() {
+            self.asm.align(8);
+        }
+        for (bits, label) in self.float_constants {
+            self.asm.bind(label);
+            self.asm.data(&bits.to_le_bytes());
+        }
+        let (code, offset_of) = self.asm.finish();
+        Artifact {
+            code,
+            exits: ExitTable { registers: self.graph.state_registers.clone(), ..table },
+            invalidation_points: points.into_iter().map(offset_of).collect(),
+            inlined_bytecode_bytes: self.graph.inlined_bytecode_bytes,
+            ..Artifact::default()
+        }
+    }
+}

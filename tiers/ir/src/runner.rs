@@ -1,0 +1,195 @@
+//! Runs a tier's passes: switches, times, counts, checks and prints each one.
+
+use std::time::Instant;
+
+use gearbox_vm::tiering::{Artifact, Compilation, Job, Request, Tier};
+use gearbox_vm::{Options, PassRecord, Setting, Vm};
+
+use crate::build::{Inlining, Settings, build};
+use crate::{Allocation, Graph};
+
+/// A pass that can be switched off with the program still right.
+#[derive(Clone, Copy)]
+pub struct Pass {
+    pub name: &'static str,
+    pub help: &'static str,
+}
+
+/// The parts of building that can be switched off.
+const INLINE: Pass = Pass { name: "inline", help: "build the bodies of callees into their callers" };
+const ESCAPE: Pass =
+    Pass { name: "escape", help: "allocate an object only where it escapes, with its fields filled in" };
+
+/// An optimizing tier's description of itself.
+pub struct Pipeline {
+    pub tier: &'static str,
+    pub default_threshold: u32,
+    pub inlining: Inlining,
+    /// Whether its passes move checks.
+    pub moves_checks: bool,
+    pub passes: &'static [Pass],
+    /// Everything between building and emitting. It runs on a compiler thread.
+    pub improve: fn(&mut Graph, &mut Runner) -> Allocation,
+}
+
+impl Pipeline {
+    fn switches(&self) -> impl Iterator<Item = &Pass> {
+        [&INLINE, &ESCAPE].into_iter().chain(self.passes)
+    }
+
+    fn declare_options(&self, options: &mut Options) {
+        self.switches().for_each(|pass| {
+            options.declare(format!("{}.passes.{}", self.tier, pass.name), Setting::Flag(true), pass.help)
+        });
+        let verifies = Setting::Flag(cfg!(debug_assertions));
+        options.declare(format!("{}.verify", self.tier), verifies, "check the graph after every pass");
+        options.declare(
+            format!("{}.print", self.tier),
+            Setting::Flag(false),
+            "print every graph and its machine code to stderr",
+        );
+    }
+
+    /// A runner that follows the options. It is copied for each compilation.
+    fn runner(&self, options: &Options) -> Runner {
+        let flag = |key: &str| options.flag(&format!("{}.{key}", self.tier));
+        Runner {
+            disabled: self.switches().map(|pass| pass.name).filter(|name| !flag(&format!("passes.{name}"))).collect(),
+            verifies: flag("verify"),
+            prints: flag("print"),
+            stresses_deopts: options.count("stress.deopt_every") != 0,
+            lists_operations: options.flag("coverage"),
+            records: Vec::new(),
+        }
+    }
+
+    /// Builds the graph now, and leaves the rest as a job.
+    fn compile(&self, vm: &mut Vm, request: Request, runner: &Runner) -> Compilation {
+        let (mut runner, improve, start) = (runner.clone(), self.improve, Instant::now());
+        let settings = Settings {
+            inlining: runner.is_on(INLINE).then_some(self.inlining),
+            defers_allocation: runner.is_on(ESCAPE),
+            moves_checks: self.moves_checks,
+        };
+        let built = build(vm, request, settings);
+        runner.record("build", start, 0);
+        for (pass, changes) in [(INLINE, built.inlined_calls), (ESCAPE, built.removed_allocations)] {
+            runner.records.extend(runner.is_on(pass).then_some(PassRecord { name: pass.name, ns: 0, changes }));
+        }
+        let title =
+            runner.prints.then(|| format!("{} {}", self.tier, request.frame.closure().code.template.display_name()));
+        let mut graph = built.graph;
+        let job = move || {
+            runner.run("unbox-phis", &mut graph, |graph| crate::unbox_phis(graph) + crate::fold_branches(graph));
+            let allocation = improve(&mut graph, &mut runner);
+            let start = Instant::now();
+            let artifact = crate::emit::emit(&graph, &allocation, runner.stresses_deopts);
+            runner.record("emit", start, 0);
+            if let Some(title) = title {
+                eprintln!("{title}\n{graph}{}", gearbox_x64::disassemble(&artifact.code));
+            }
+            let operations = if runner.lists_operations { graph.operation_names() } else { Vec::new() };
+            Artifact { passes: runner.records, operations, ..artifact }
+        };
+        Compilation { roots: built.roots, assumptions: built.assumptions, job: Job::Pending(Box::new(job)) }
+    }
+}
+
+/// The tier that runs a pipeline.
+pub struct OptimizingTier {
+    pipeline: &'static Pipeline,
+    runner: Option<Runner>,
+}
+
+impl OptimizingTier {
+    pub fn new(pipeline: &'static Pipeline) -> OptimizingTier {
+        OptimizingTier { pipeline, runner: None }
+    }
+}
+
+impl Tier for OptimizingTier {
+    fn name(&self) -> &'static str {
+        self.pipeline.tier
+    }
+
+    fn default_threshold(&self) -> u32 {
+        self.pipeline.default_threshold
+    }
+
+    fn speculates(&self) -> bool {
+        true
+    }
+
+    fn declare_options(&self, options: &mut Options) {
+        self.pipeline.declare_options(options);
+    }
+
+    fn operations(&self) -> &'static [&'static str] {
+        crate::OPERATION_NAMES
+    }
+
+    fn set_up(&mut self, vm: &mut Vm) -> Result<(), String> {
+        self.runner = Some(self.pipeline.runner(&vm.options));
+        gearbox_x64::set_up(vm)
+    }
+
+    fn compile(&mut self, vm: &mut Vm, request: Request) -> Compilation {
+        self.pipeline.compile(vm, request, self.runner.as_ref().expect("the tier has been set up"))
+    }
+}
+
+/// What can be checked between passes.
+pub trait Verify {
+    /// Says what is wrong, if anything.
+    fn verify(&self) -> Result<(), String>;
+}
+
+#[derive(Clone)]
+pub struct Runner {
+    disabled: Vec<&'static str>,
+    verifies: bool,
+    prints: bool,
+    stresses_deopts: bool,
+    lists_operations: bool,
+    records: Vec<PassRecord>,
+}
+
+impl Runner {
+    pub fn is_on(&self, pass: Pass) -> bool {
+        !self.disabled.contains(&pass.name)
+    }
+
+    /// Runs a step that the tier cannot do without, and that returns how many changes it made.
+    pub fn run<G: Verify>(&mut self, name: &'static str, graph: &mut G, step: impl FnOnce(&mut G) -> u32) {
+        let start = Instant::now();
+        let changes = step(graph);
+        self.record(name, start, changes);
+        if let Err(fault) = if self.verifies { graph.verify() } else { Ok(()) } {
+            panic!("after {name}: {fault}");
+        }
+    }
+
+    /// Runs a pass unless it is switched off.
+    pub fn run_pass<G: Verify>(&mut self, pass: Pass, graph: &mut G, step: impl FnOnce(&mut G) -> u32) {
+        if self.is_on(pass) {
+            self.run(pass.name, graph, step);
+        }
+    }
+
+    /// Times a step that makes something new.
+    pub fn time<R>(&mut self, name: &'static str, step: impl FnOnce() -> R) -> R {
+        let start = Instant::now();
+        let result = step();
+        self.record(name, start, 0);
+        result
+    }
+
+    /// A pass that runs several times is listed once.
+    fn record(&mut self, name: &'static str, start: Instant, changes: u32) {
+        let ns = start.elapsed().as_nanos() as u64;
+        match self.records.iter_mut().find(|record| record.name == name) {
+            Some(record) => (record.ns, record.changes) = (record.ns + ns, record.changes + changes),
+            None => self.records.push(PassRecord { name, ns, changes }),
+        }
+    }
+}
