@@ -134,6 +134,17 @@ impl Blocks {
         self.marks_of(block).iter().filter(|&&word| word != 0).map(|word| word.count_ones() as usize).sum()
     }
 
+    /// How many groups of neighbouring marked cells a block of cells of this size has, or more for large cells.
+    pub fn marked_groups(&self, block: u32, size: usize) -> usize {
+        let (step, mut carried) = (size as u32 / 8, 0);
+        let count_starts = |&word: &u64| {
+            let followers = word.unbounded_shl(step)
+                | std::mem::replace(&mut carried, word.unbounded_shr(64u32.wrapping_sub(step)));
+            (word & !followers).count_ones() as usize
+        };
+        self.marks_of(block).iter().map(count_starts).sum()
+    }
+
     /// The offset of the first marked cell at or after `offset` in the block.
     pub fn next_marked(&self, block: u32, offset: usize) -> Option<usize> {
         let (first, bit) = (offset / 8 / 64, offset / 8 % 64);

@@ -16,6 +16,7 @@ use crate::profile::Chore;
 const MIN_NURSERY_BYTES: usize = 2 << 20;
 const MAX_NURSERY_BYTES: usize = 32 << 20;
 const MIN_MAJOR_BYTES: usize = 24 << 20;
+const MIN_MEAN_RUN_BYTES: usize = 1024;
 
 /// How much of the heap a collection looks at.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize)]
@@ -186,6 +187,13 @@ impl Heap {
         }
     }
 
+    /// Short runs make allocation slow, so a block that is cut up waits for a major collection to thin it out.
+    fn is_worth_reusing(&self, block: u32, size: usize, live_bytes: usize, kind: Collection) -> bool {
+        let free_bytes = BLOCK_BYTES - live_bytes;
+        let has_long_runs = || free_bytes / self.blocks.marked_groups(block, size) >= MIN_MEAN_RUN_BYTES;
+        free_bytes >= size.max(BLOCK_BYTES / 4) && (kind == Collection::Major || has_long_runs())
+    }
+
     /// Frees empty blocks and lists those with room. The allocator finds the free cells later, from the marks.
     fn sweep(&mut self, kind: Collection, external_bytes: usize) {
         let mut blocks = std::mem::take(&mut self.opened);
@@ -200,15 +208,13 @@ impl Heap {
             // Remembered cells were counted before, so believe no more than was allocated.
             self.pacing.old_bytes += external_bytes.min(self.pacing.allocated);
         }
-        // Short runs make allocation slow, so a crowded block waits for a major collection to thin it out.
-        let crowded = if kind == Collection::Major { BLOCK_BYTES * 3 / 4 } else { BLOCK_BYTES / 4 };
         for block in blocks {
             let (count, live_bytes) = match self.blocks.table[block as usize] {
                 Block::Small { class, .. } => {
                     let size = SIZES[class as usize] as usize;
                     let live_bytes = self.blocks.marked_cells(block) * size;
                     self.blocks.table[block as usize] = Block::Small { class, open: false };
-                    let is_reused = live_bytes > 0 && live_bytes <= crowded && live_bytes + size <= BLOCK_BYTES;
+                    let is_reused = live_bytes > 0 && self.is_worth_reusing(block, size, live_bytes, kind);
                     if is_reused {
                         self.classes[class as usize].partly_free.push(block);
                     }
