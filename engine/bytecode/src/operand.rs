@@ -22,6 +22,7 @@ impl Reg {
     }
 
     /// The slot's index in the frame.
+    #[inline(always)]
     pub const fn index(self) -> usize {
         self.0 as usize
     }
@@ -45,6 +46,7 @@ macro_rules! indices {
 
         impl $name {
             /// The position in the table that this operand points into.
+            #[inline(always)]
             pub const fn index(self) -> usize {
                 self.0 as usize
             }

@@ -25,6 +25,7 @@ macro_rules! offsets {
             /// The first word of a buffer, after its 32-bit capacity and the rest of its header.
             pub const BUFFER_DATA: i32 = 8;
             pub const CONTEXT_SLOTS: i32 = size_of::<Context>() as i32;
+            pub const NATIVE_CAPTURES: i32 = size_of::<JsNative>() as i32;
             pub const STRING_UNITS: i32 = size_of::<JsString>() as i32;
 
             /// The cursor and the limit of a size class's free run.
@@ -44,10 +45,13 @@ offsets! {
     VM_NATIVE_STACK_LIMIT = Vm, native_stack_limit;
     VM_NOT_CELL_MASK = Vm, not_cell_mask;
     VM_GUARDS_UNTIL_DEOPT = Vm, guards_until_deopt;
+    VM_IS_INSTANCEOF_STANDARD = Vm, is_instanceof_standard;
     VM_STUBS = Vm, stubs;
     VM_HOLES_ARE_UNDEFINED = Vm, protectors.holes_are_undefined.holds;
     VM_HOLES_ARE_WRITABLE = Vm, protectors.holes_are_writable.holds;
     VM_LATIN1_STRINGS = Vm, latin1_strings;
+    VM_SLOPPY_ARGUMENTS_SHAPE = Vm, shapes.sloppy_arguments;
+    VM_STRICT_ARGUMENTS_SHAPE = Vm, shapes.strict_arguments;
     VM_MEGAMORPHIC_LOADS = Vm, megamorphic.loads;
     VM_MEGAMORPHIC_STORES = Vm, megamorphic.stores;
     SHAPE = Header, shape;
@@ -67,6 +71,9 @@ offsets! {
     CLOSURE_INSTANCE_SHAPE = JsClosure, instance_shape;
     CLOSURE_PROTOTYPE_CELL = JsClosure, prototype_cell;
     NATIVE_FUNCTION = JsNative, function;
+    NATIVE_SHORTCUT = JsNative, shortcut;
+    ACCESSOR_GETTER = Accessor, getter;
+    ACCESSOR_SETTER = Accessor, setter;
     CONTEXT_PARENT = Context, parent;
     CELL_VALUE = PropertyCell, value;
     SHAPE_PROTOTYPE = Shape, prototype;
@@ -76,6 +83,7 @@ offsets! {
     CLASS_IS_EXOTIC = Class, is_exotic;
     CODE_KIND = Code, kind;
     CODE_ENTRY = Code, entry;
+    CODE_FRAME_SIZE = Code, frame_size;
     CODE_BUDGET = Code, budget;
     CASE_SHAPE = Case, shape;
     CASE_OFFSET = Case, offset;
@@ -138,6 +146,28 @@ pub extern "C" fn run_generic(vm: &mut Vm, frame: Frame, position: u32, a: Value
     vm.publish(frame, position);
     let (code, pc) = frame.closure().code.locate(position);
     generic::run(vm, code, pc.index(), a, b, c)
+}
+
+/// `a + b` at `position`, where one is a string. The feedback has been recorded.
+pub extern "C" fn add_to_string(vm: &mut Vm, frame: Frame, position: u32, a: Value, b: Value) -> JsResult {
+    vm.publish(frame, position);
+    let (left, right) = (vm.to_string(a)?, vm.to_string(b)?);
+    vm.concat(left, right).map(Value::from)
+}
+
+/// A load under the atom or symbol `name` that a megamorphic site has no case for. `key` is the instruction's second
+/// input, if it has one.
+pub extern "C" fn load_megamorphic(
+    vm: &mut Vm,
+    frame: Frame,
+    position: u32,
+    receiver: Value,
+    key: Value,
+    name: u32,
+) -> JsResult {
+    vm.frame = frame;
+    let found = vm.cacheable_key(name).and_then(|name| vm.megamorphic_load(receiver, name));
+    found.map_or_else(|| run_generic(vm, frame, position, receiver, key, key), Ok)
 }
 
 /// Notes a callee other than the first at a call site of the frame's function.

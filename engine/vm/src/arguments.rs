@@ -1,19 +1,7 @@
 //! Unmapped arguments objects.
 
 use crate::heap::{Buffer, Compact};
-use crate::{
-    Attributes, CellKind, Class, Closure, Dense, Gc, Object, Property, Proto, Shape, Trace, Tracer, Value, Vm,
-};
-
-/// The two values that every arguments object of a strict function has, and the first of which every other has too.
-#[derive(Default)]
-struct SharedProperties(Option<(Value, Property)>);
-
-impl Trace for SharedProperties {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.0.trace(tracer);
-    }
-}
+use crate::{Attributes, CellKind, Class, Closure, Dense, Gc, Object, Property, Proto, Shape, Value, Vm};
 
 impl Vm {
     pub(crate) fn arguments_shape(&mut self, strict: bool) -> Gc<Shape> {
@@ -30,14 +18,15 @@ impl Vm {
     /// Supplies `Array.prototype.values` and `%ThrowTypeError%`, which arguments objects refer to.
     pub fn set_arguments_functions(&mut self, array_values: Value, throw_type_error: Value) {
         let poisoned = Property::accessor(self, throw_type_error, throw_type_error, Attributes::empty());
-        self.state::<SharedProperties>().0 = Some((array_values, poisoned));
+        self.arguments_properties = Some((array_values, poisoned.stored));
     }
 
     /// The shape of a new arguments object, and the values of its slots after `length`.
     /// The first of those is `None` where it is the callee.
+    #[inline]
     pub fn arguments_layout(&mut self, strict: bool) -> (Gc<Shape>, Option<Value>, Value) {
-        match self.state::<SharedProperties>().0 {
-            Some((iterator, poisoned)) if strict => (self.shapes.strict_arguments, Some(poisoned.stored), iterator),
+        match self.arguments_properties {
+            Some((iterator, poisoned)) if strict => (self.shapes.strict_arguments, Some(poisoned), iterator),
             shared => (self.shapes.sloppy_arguments, None, shared.map_or(Value::UNDEFINED, |(iterator, _)| iterator)),
         }
     }
@@ -50,5 +39,18 @@ impl Vm {
         let mut object = self.new_literal(shape, &[values.len().into(), poisoned.unwrap_or(callee.into()), iterator]);
         object.elements = Compact::new(elements);
         object
+    }
+
+    /// The elements of an array or an arguments object, if reading its `length` and its indices would run no code.
+    /// Holes among them stand for `undefined`.
+    #[inline]
+    pub fn plain_list<'a>(&self, object: Object) -> Option<Dense<'a>> {
+        let dense = object.dense().filter(|_| self.holes_are_undefined())?;
+        if object.kind() == CellKind::Array {
+            return Some(dense);
+        }
+        let is_arguments = [self.shapes.sloppy_arguments, self.shapes.strict_arguments].contains(&object.shape());
+        let length = is_arguments.then(|| object.slot(0).as_int())?? as usize;
+        (length <= dense.len()).then(|| dense.slice(0..length))
     }
 }

@@ -4,14 +4,28 @@ use std::rc::Rc;
 
 use gearbox_bytecode::{FunctionKind, FunctionTemplate, Reg};
 
-use crate::{Args, Closure, Frame, FrameFlags, JsResult, NativeFn, Object, Proto, Throw, Value, Vm};
+use crate::{Args, Closure, Frame, FrameFlags, JsResult, MAX_ARGUMENTS, NativeFn, Object, Proto, Throw, Value, Vm};
 
 impl Vm {
     /// Calls `callee`, or throws a TypeError if it is no function.
     #[inline]
     pub fn call(&mut self, callee: Value, this: Value, args: &[Value]) -> JsResult {
         let callee = self.require_callable(callee)?;
-        self.push_and_run(callee, this, args, None)
+        self.push_and_run(callee, this, args.iter().copied(), None)
+    }
+
+    /// `callee.apply(this, list)`, for a `list` that is not nullish.
+    pub fn call_with_list(&mut self, callee: Value, this: Value, list: Value) -> JsResult {
+        let callee = self.require_callable(callee)?;
+        match list.as_object().and_then(|list| self.plain_list(list)).filter(|items| items.len() <= MAX_ARGUMENTS) {
+            Some(items) => {
+                self.push_and_run(callee, this, items.iter().map(|item| item.present().unwrap_or_default()), None)
+            }
+            None => {
+                let arguments = self.list_from_array_like(list)?;
+                self.call(callee, this, &arguments)
+            }
+        }
     }
 
     /// `new callee(...args)`, with `new_target` or else `callee` itself as `new.target`.
@@ -21,7 +35,7 @@ impl Vm {
         }
         let new_target = new_target.map_or(callee, Value::from);
         let this = self.new_this(callee, new_target)?;
-        let result = self.push_and_run(callee, this, args, Some(new_target))?;
+        let result = self.push_and_run(callee, this, args.iter().copied(), Some(new_target))?;
         self.require_object(if result.is_object() { result } else { this })
     }
 
@@ -37,7 +51,13 @@ impl Vm {
     }
 
     #[inline(always)]
-    fn push_and_run(&mut self, callee: Value, this: Value, args: &[Value], new_target: Option<Value>) -> JsResult {
+    fn push_and_run(
+        &mut self,
+        callee: Value,
+        this: Value,
+        args: impl ExactSizeIterator<Item = Value>,
+        new_target: Option<Value>,
+    ) -> JsResult {
         self.check_stack()?;
         let (caller, caller_pc, frame) = (self.frame, self.pc, self.stack_top());
         if frame.skip(Frame::HEADER_SLOTS + args.len()).address() > self.stack_limit {
@@ -47,7 +67,7 @@ impl Vm {
         frame.link(caller, Frame::call_info(args.len(), flags, caller_pc), callee);
         frame.set(Frame::NEW_TARGET, new_target.unwrap_or_default());
         frame.set(Reg::THIS, this);
-        args.iter().enumerate().for_each(|(index, &argument)| frame.set_argument(index, argument));
+        frame.set_arguments(args);
         let result = match callee.as_closure() {
             Some(closure) if closure.code.has_machine_code => self.enter_machine_code(frame, closure.code.entry),
             Some(_) => crate::abi::interpret(self, frame),

@@ -80,8 +80,8 @@ impl Definer<'_> {
     /// A method that the optimizers know.
     pub fn intrinsic(&mut self, key: impl IntoKey, length: u32, function: NativeFn, intrinsic: Intrinsic) -> &mut Self {
         let key = key.into_key(self.vm);
-        let mut native = self.function("", key, length, function);
-        native.intrinsic = Some(intrinsic);
+        let native = self.function("", key, length, function);
+        native.recognize_as(intrinsic);
         self.value(key, native)
     }
 

@@ -106,6 +106,15 @@ impl Frame {
         self.set_word(Frame::HEADER_SLOTS + index, value.bits());
     }
 
+    #[inline(always)]
+    pub(crate) fn set_arguments(self, values: impl Iterator<Item = Value>) {
+        for (index, value) in values.enumerate() {
+            self.set_argument(index, value);
+            // Keeps the compiler from vectorizing a loop that goes round once or twice.
+            std::hint::black_box(());
+        }
+    }
+
     /// Fills in the header, except for `this` and `new.target`.
     #[inline(always)]
     pub(crate) fn link(self, caller: Frame, call_info: u64, callee: Value) {

@@ -32,3 +32,30 @@ pub enum Intrinsic {
     /// The getter of `length`.
     TypedArrayLength,
 }
+
+/// The intrinsics whose common cases the stub for calls of natives does without Rust.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[repr(u8)]
+pub enum Shortcut {
+    None,
+    Call,
+    Apply,
+    Bound,
+    Push,
+    Pop,
+    CharCodeAt,
+}
+
+impl Intrinsic {
+    pub(crate) fn shortcut(self) -> Shortcut {
+        match self {
+            Intrinsic::FunctionCall => Shortcut::Call,
+            Intrinsic::FunctionApply => Shortcut::Apply,
+            Intrinsic::BoundFunction => Shortcut::Bound,
+            Intrinsic::ArrayPush => Shortcut::Push,
+            Intrinsic::ArrayPop => Shortcut::Pop,
+            Intrinsic::StringCharCodeAt => Shortcut::CharCodeAt,
+            _ => Shortcut::None,
+        }
+    }
+}

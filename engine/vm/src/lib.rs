@@ -52,7 +52,7 @@ pub use error::{ErrorData, ErrorKind, JsResult, Throw};
 pub use events::{Event, PassRecord};
 pub use frame::{Args, Frame, FrameFlags, MAX_ARGUMENTS};
 pub use heap::{CellKind, Collection, Gc, List, Root, Trace, Tracer};
-pub use intrinsic::Intrinsic;
+pub use intrinsic::{Intrinsic, Shortcut};
 pub use key::{IntoKey, Key};
 pub use object::*;
 pub use options::{Options, Setting};

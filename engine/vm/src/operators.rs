@@ -8,6 +8,10 @@ use crate::{Hint, Intrinsic, JsResult, Object, Str, Unpacked, Value, Vm, number}
 
 impl Vm {
     pub fn binary(&mut self, op: BinaryOp, mut lhs: Value, mut rhs: Value) -> JsResult {
+        let plain = |value: Value| value.as_number().or(value.as_boolean().map(f64::from));
+        if let Some((a, b)) = plain(lhs).zip(plain(rhs)) {
+            return Ok(Value::number(number::binary(op, a, b)));
+        }
         if let Some((a, b)) = lhs.as_bigint().zip(rhs.as_bigint()) {
             return self.bigint_binary(op, a, b);
         }
@@ -68,6 +72,7 @@ impl Vm {
     }
 
     /// `==`
+    #[inline]
     pub fn loose_equals(&mut self, a: Value, b: Value) -> JsResult<bool> {
         if a.is_nullish() || b.is_nullish() {
             return Ok(a.is_nullish() && b.is_nullish());
@@ -95,6 +100,7 @@ impl Vm {
         })
     }
 
+    #[inline]
     pub fn compare(&mut self, comparison: Comparison, lhs: Value, rhs: Value) -> JsResult<bool> {
         match comparison {
             Comparison::StrictEqual => Ok(self.strict_equals(lhs, rhs)),
@@ -125,6 +131,9 @@ impl Vm {
     pub fn instance_of(&mut self, value: Value, constructor: Value) -> JsResult<bool> {
         if !constructor.is_object() {
             return Err(self.type_error("Right-hand side of 'instanceof' is not an object"));
+        }
+        if self.is_instanceof_standard && (constructor.as_closure().is_some() || constructor.as_native().is_some()) {
+            return self.ordinary_has_instance(constructor, value);
         }
         let is_standard =
             |method: &Value| method.as_native().is_some_and(|f| f.intrinsic == Some(Intrinsic::FunctionHasInstance));

@@ -42,6 +42,8 @@ pub struct Vm {
     pub(crate) exception: Value,
     /// Guards left until `stress.deopt_every` makes one fail.
     pub(crate) guards_until_deopt: u32,
+    /// Nothing but `Function.prototype` has ever had a `Symbol.hasInstance`, and no prototype could pretend to.
+    pub(crate) is_instanceof_standard: bool,
     pub(crate) runs: Runs,
     /// Addresses that machine code calls through, so that it needs no relocation. The backend fills and numbers them.
     pub stubs: [usize; 96],
@@ -59,6 +61,10 @@ pub struct Vm {
     /// What was last thrown, and where.
     pub(crate) last_throw: (Value, Vec<StackEntry>),
     pub(crate) number_strings: NumberStrings,
+    /// The iterator of every arguments object, and the `callee` of a strict one.
+    pub(crate) arguments_properties: Option<(Value, Value)>,
+    /// Counts the changes to all cells that a `Watch` could see.
+    pub(crate) cell_changes: u64,
     states: States,
 
     pub(crate) heap: ManuallyDrop<Heap>,
@@ -102,6 +108,7 @@ impl Engine {
             not_cell_mask: Value::NOT_CELL_MASK,
             exception: Value::UNDEFINED,
             guards_until_deopt: options.count("stress.deopt_every"),
+            is_instanceof_standard: true,
             runs: [Default::default(); _],
             stubs: [0; _],
             protectors: Protectors::filled(place.cast()),
@@ -118,6 +125,8 @@ impl Engine {
             ],
             last_throw: Default::default(),
             number_strings: NumberStrings::default(),
+            arguments_properties: None,
+            cell_changes: 0,
             states: States::default(),
             heap: ManuallyDrop::new(heap),
             collection_holds: 0,
@@ -200,6 +209,7 @@ impl Vm {
         self.shapes.trace(tracer);
         self.protos.trace(tracer);
         [self.global, self.global_lexicals].trace(tracer);
+        self.arguments_properties.trace(tracer);
         self.number_strings.clear();
         self.states.trace(tracer);
         self.tiering.trace(tracer);

@@ -45,9 +45,10 @@ fn has_instance(vm: &mut Vm, args: Args) -> JsResult {
 }
 
 fn apply(vm: &mut Vm, args: Args) -> JsResult {
-    let function = vm.require_callable(args.this())?;
-    let arguments = if args.get(1).is_nullish() { Default::default() } else { vm.list_from_array_like(args.get(1))? };
-    vm.call(function, args.get(0), &arguments)
+    match args.get(1) {
+        list if list.is_nullish() => vm.call(args.this(), args.get(0), &[]),
+        list => vm.call_with_list(args.this(), args.get(0), list),
+    }
 }
 
 fn bind(vm: &mut Vm, args: Args) -> JsResult {
@@ -58,8 +59,8 @@ fn bind(vm: &mut Vm, args: Args) -> JsResult {
     let length = (length - args.rest(1).len() as f64).max(0.0);
     let prefix = vm.names.bound.as_string().expect("it is a name");
     let name = vm.concat(prefix, name)?;
-    let mut bound = vm.new_native(name, length as u32, call_bound, &[function, args.get(0), bound_arguments.into()]);
-    bound.intrinsic = Some(Intrinsic::BoundFunction);
+    let bound = vm.new_native(name, length as u32, call_bound, &[function, args.get(0), bound_arguments.into()]);
+    bound.recognize_as(Intrinsic::BoundFunction);
     if target.is_constructor() {
         bound.make_constructor();
     }

@@ -102,6 +102,17 @@ impl Vm {
         {
             return case.store(self, object, value);
         }
+        if key == self.names.length
+            && access == Access::Store
+            && let Some((array, length @ 0..)) = object.and_then(Object::as_dense_array).zip(value.as_int())
+        {
+            (cache.executed, cache.is_incomplete) = (true, true);
+            array.set_length(self, length as u32);
+            return Ok(());
+        }
+        if cache.is_megamorphic && object.is_some_and(|object| object.overwrite_in_table(self, key, value, access)) {
+            return Ok(());
+        }
         if let (CacheId::Element(_), Some(object)) = (id, object) {
             object.expect_computed_key(self, key);
         }

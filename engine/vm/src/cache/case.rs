@@ -175,7 +175,8 @@ impl PropertyCache {
 
     pub(crate) fn clear(&mut self) {
         if self.cases[0].shape != NO_SHAPE {
-            self.cases = Default::default();
+            // A megamorphic named access still finds its key in the first case.
+            self.cases = [Case { key: self.cases[0].key, ..Case::default() }; _];
             self.clears = self.clears.saturating_add(1);
             self.is_megamorphic |= self.clears >= MAX_CLEARS;
         }

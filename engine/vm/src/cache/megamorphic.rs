@@ -2,8 +2,9 @@
 //!
 //! It holds its cells weakly, and is emptied when a prototype that it has looked through changes its set of properties.
 
-use super::{Access, Case, NO_SHAPE};
-use crate::{Collection, Gc, JsResult, Key, Object, Shape, Tracer, Value, Vm};
+use super::{Access, Action, Case, Length, NO_SHAPE};
+use crate::heap::{CellFlags, Header};
+use crate::{CellKind, Class, Collection, Gc, JsResult, Key, Object, Shape, Tracer, Value, Vm};
 
 #[repr(C)]
 pub struct MegamorphicCache {
@@ -19,14 +20,8 @@ impl MegamorphicCache {
     pub const MULTIPLIER: u32 = 0x9E37_79B1;
 
     pub(crate) const EMPTY: MegamorphicCache = {
-        let unused = Case {
-            shape: NO_SHAPE,
-            offset: 0,
-            action: super::Action::Inline,
-            length: super::Length::None,
-            key: 0,
-            target: 0,
-        };
+        let unused =
+            Case { shape: NO_SHAPE, offset: 0, action: Action::Inline, length: Length::None, key: 0, target: 0 };
         MegamorphicCache { loads: [unused; _], stores: [unused; _], is_dirty: false }
     };
 
@@ -93,8 +88,39 @@ impl Vm {
     pub(crate) fn megamorphic_load(&mut self, receiver: Value, key: Key) -> Option<Value> {
         let mut shape = self.shape_of(receiver)?;
         if shape.is_dictionary() && shape.class.exotic.is_none() {
-            return shape.dictionary().get(key)?.value();
+            if let Some(own) = shape.dictionary().get(key) {
+                return own.value();
+            }
+            // What a table lacks is nearly always missing from its prototypes too.
+            let is_plain = |holder: &Gc<Shape>| holder.class == Class::plain();
+            let mut holder = Some(shape).filter(is_plain)?;
+            while let Some(prototype) = holder.prototype {
+                holder = Some(prototype.shape()).filter(is_plain)?;
+                if let Some(inherited) = holder.dictionary().get(key) {
+                    return inherited.value();
+                }
+            }
+            return Some(Value::UNDEFINED);
         }
         self.megamorphic_case(shape, key, Access::Load)?.load_data(self, receiver)
+    }
+
+    /// The cell with this id as a key that needs nothing but a look-up. Zero stands for a string that is not interned.
+    #[inline(always)]
+    pub(crate) fn cacheable_key(&self, id: u32) -> Option<Key> {
+        let cell = self.cell_at::<Header>(id);
+        let is_name = cell.kind == CellKind::String || cell.kind == CellKind::Symbol;
+        (is_name && !cell.flags.intersects(CellFlags::INDEX | CellFlags::PRIVATE)).then(|| Key::from_name(cell.into()))
+    }
+
+    /// Whether an object has the property `key` itself, and whether at all, if the cache can tell.
+    #[inline(always)]
+    pub(crate) fn cached_presence(&mut self, object: Object, key: Key) -> Option<(bool, bool)> {
+        let shape = object.shape();
+        if key.as_index().is_some() || shape.is_dictionary() || shape.class.is_exotic {
+            return None;
+        }
+        let case = self.megamorphic_case(shape, key, Access::Load).filter(|case| case.length == Length::None)?;
+        Some((matches!(case.action, Action::Inline | Action::Outline), case.action != Action::Missing))
     }
 }

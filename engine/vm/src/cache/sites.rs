@@ -25,6 +25,7 @@ bitflags! {
 }
 
 impl Seen {
+    #[inline]
     pub fn of(value: Value) -> Seen {
         match value.as_cell().map(|cell| cell.kind) {
             Some(crate::CellKind::String) => Seen::STRING,
@@ -176,6 +177,7 @@ impl Default for ArraySite {
 
 impl ArraySite {
     /// The widest kind seen so far.
+    #[inline]
     pub fn kind(&self) -> ElementKind {
         let last = self.last.map(|array| array.object().element_kind()).filter(|kind| kind.is_dense_array());
         last.map_or(self.kind, |last| last.max(self.kind))

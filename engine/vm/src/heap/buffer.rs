@@ -16,6 +16,27 @@ pub struct Buffer {
 
 const TRIMMED: u8 = 0xFF;
 
+/// `copy_from_slice` for slices that are usually so short that calling `memcpy` would cost more than the copy.
+#[inline(always)]
+pub(crate) fn copy_short<T: Copy>(to: &mut [T], from: &[T]) {
+    #[inline(always)]
+    fn both_ends<T: Copy, const N: usize>(to: &mut [T], from: &[T]) {
+        let last = from.len() - N;
+        to[..N].copy_from_slice(&from[..N]);
+        to[last..][..N].copy_from_slice(&from[last..][..N]);
+    }
+    assert_eq!(to.len(), from.len());
+    match from.len() {
+        0 => {}
+        1 => to[0] = from[0],
+        2..4 => both_ends::<T, 2>(to, from),
+        4..8 => both_ends::<T, 4>(to, from),
+        8..16 if size_of::<T>() <= 2 => both_ends::<T, 8>(to, from),
+        16..32 if size_of::<T>() == 1 => both_ends::<T, 16>(to, from),
+        _ => to.copy_from_slice(from),
+    }
+}
+
 impl Gc<Buffer> {
     #[inline(always)]
     pub fn capacity(self) -> usize {
@@ -65,11 +86,24 @@ impl Vm {
     /// A buffer of exactly `capacity` words that starts with `contents` and goes on with `filler`.
     #[inline(always)]
     pub(crate) fn new_buffer(&mut self, kind: CellKind, capacity: usize, contents: &[u64], filler: u64) -> Gc<Buffer> {
+        self.new_filled_buffer(kind, capacity, |words| {
+            let (start, rest) = words.split_at_mut(contents.len());
+            copy_short(start, contents);
+            rest.fill(filler);
+        })
+    }
+
+    /// A buffer of exactly `capacity` words, all of which `fill` writes.
+    #[inline(always)]
+    pub(crate) fn new_filled_buffer(
+        &mut self,
+        kind: CellKind,
+        capacity: usize,
+        fill: impl FnOnce(&mut [u64]),
+    ) -> Gc<Buffer> {
         let Ok(words) = u32::try_from(capacity) else { self.out_of_memory() };
         let buffer = self.allocate_with_tail(Buffer::new(kind, words), capacity * 8);
-        let (start, rest) = buffer.words().split_at_mut(contents.len());
-        start.copy_from_slice(contents);
-        rest.fill(filler);
+        fill(buffer.words());
         buffer
     }
 

@@ -57,6 +57,8 @@ bitflags! {
         const LAZY_PROPERTIES = 32;
         /// An array whose `length` is read-only.
         const FIXED_LENGTH = 64;
+        /// An array whose buffer may have had its front cut off.
+        const TRIMMED = 128;
     }
 }
 

@@ -17,6 +17,7 @@ mod trace;
 mod verify;
 
 pub(crate) use blocks::reserve;
+pub(crate) use buffer::copy_short;
 pub use buffer::{Buffer, List};
 pub(crate) use cell::Compact;
 pub use cell::{CellFlags, CellKind, Gc, Header};

@@ -16,6 +16,9 @@ use crate::symbol::JsSymbol;
 use crate::tiering::MachineCode;
 use crate::{Object, Value};
 
+/// How many turns a cell waits between being asked for and being read.
+const PREFETCH_DEPTH: usize = 16;
+
 /// Anything that holds pointers into the heap.
 pub trait Trace {
     /// Shows the tracer every pointer.
@@ -27,6 +30,9 @@ pub struct Tracer {
     marks: Marks,
     base: usize,
     pending: Vec<Gc<Header>>,
+    /// Buffers of values, each with the most that are in use, which wait here until their memory has arrived.
+    buffers: [Option<(Gc<Buffer>, usize)>; PREFETCH_DEPTH],
+    next_buffer: usize,
     is_major: bool,
     has_marked_buffer: bool,
     /// The cell being traced.
@@ -49,6 +55,8 @@ impl Tracer {
             marks,
             base,
             pending,
+            buffers: [None; _],
+            next_buffer: 0,
             is_major,
             has_marked_buffer: false,
             current: None,
@@ -66,15 +74,35 @@ impl Tracer {
         }
     }
 
-    /// Marks a buffer whose contents its owner traces.
+    /// Marks a buffer that holds no pointers. Unless it may be trimmed, its memory is not read.
     #[inline(always)]
-    pub(crate) fn mark_buffer(&mut self, buffer: Gc<Buffer>) {
-        self.has_marked_buffer |= self.marks.set(buffer.id() - buffer.trimmed_words() * 8);
+    pub(crate) fn mark_buffer(&mut self, buffer: Gc<Buffer>, may_be_trimmed: bool) {
+        self.has_marked_buffer |=
+            self.marks.set(buffer.id() - if may_be_trimmed { buffer.trimmed_words() * 8 } else { 0 });
+    }
+
+    /// Marks a buffer, and traces up to `count` of its values.
+    #[inline(always)]
+    pub(crate) fn trace_buffer(&mut self, buffer: Gc<Buffer>, count: usize) {
+        prefetch(buffer.address());
+        self.exchange_buffer(Some((buffer, count)));
+    }
+
+    #[inline(always)]
+    fn exchange_buffer(&mut self, incoming: Option<(Gc<Buffer>, usize)>) {
+        self.next_buffer = (self.next_buffer + 1) % PREFETCH_DEPTH;
+        if let Some((buffer, count)) = std::mem::replace(&mut self.buffers[self.next_buffer], incoming) {
+            self.mark_buffer(buffer, true);
+            buffer.values()[..count.min(buffer.capacity())].trace(self);
+        }
     }
 
     /// Traces one cell, and says whether all that this tracer has met so far was marked already.
     pub(super) fn finds_nothing_new_in(&mut self, cell: Gc<Header>) -> bool {
         self.trace_cell(cell);
+        if cell.kind >= CellKind::Object {
+            (0..PREFETCH_DEPTH).for_each(|_| self.exchange_buffer(None));
+        }
         self.pending.is_empty() && !self.has_marked_buffer
     }
 
@@ -122,17 +150,16 @@ impl Tracer {
 
     /// Traces until nothing is left to do.
     pub(super) fn drain(&mut self) {
-        // Cells wait a few turns in this ring so that their memory has arrived when they are read.
-        const DEPTH: usize = 8;
-        let mut ring: [Option<Gc<Header>>; DEPTH] = [None; DEPTH];
+        let mut ring: [Option<Gc<Header>>; PREFETCH_DEPTH] = [None; _];
         let (mut turn, mut idle) = (0, 0);
-        while idle <= DEPTH {
+        while idle <= PREFETCH_DEPTH {
             let incoming = self.pending.pop().inspect(|cell| prefetch(cell.address()));
-            let due = std::mem::replace(&mut ring[turn % DEPTH], incoming);
+            let due = std::mem::replace(&mut ring[turn % PREFETCH_DEPTH], incoming);
             turn += 1;
             idle = if incoming.is_some() || due.is_some() { 0 } else { idle + 1 };
-            if let Some(cell) = due {
-                self.trace_cell(cell);
+            match due {
+                Some(cell) => self.trace_cell(cell),
+                None => self.exchange_buffer(None),
             }
         }
         self.current = None;

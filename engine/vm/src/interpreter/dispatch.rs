@@ -217,6 +217,22 @@ pub(crate) fn run(vm: &mut Vm, mut frame: Frame, start: Start) -> JsResult {
                     *entry!(code.types, pc!()) |= $seen
                 };
             }
+            // Calls a part of the generic path directly.
+            macro_rules! published {
+                ($work:expr) => {{
+                    vm.publish(frame, pc!() as u32);
+                    $work
+                }};
+            }
+            macro_rules! compare {
+                ($comparison:expr, $lhs:expr, $rhs:expr) => {{
+                    let (a, b) = (frame.get($lhs), $rhs);
+                    match compare($comparison, a, b, |seen| seen!(seen)) {
+                        Some(holds) => holds,
+                        None => check!(published!(generic::compare(vm, code, pc!(), $comparison, a, b))),
+                    }
+                }};
+            }
             macro_rules! arithmetic {
                 ($op:ident, $dst:expr, $lhs:expr, $rhs:expr) => {{
                     let (a, b, op) = (frame.get($lhs), $rhs, BinaryOp::$op);
@@ -247,7 +263,7 @@ pub(crate) fn run(vm: &mut Vm, mut frame: Frame, start: Start) -> JsResult {
                     if site.first != Some(callee) && site.add_target(callee) {
                         vm.barrier(code);
                     }
-                    push_arguments(frame, $next, args);
+                    $next.set_arguments(args.iter().map(|&reg| frame.get(reg)));
                     $finish;
                     let info = Frame::call_info(args.len(), $flags, pc!() as u32);
                     let target = callee.as_closure().map(|closure| closure.code);
@@ -375,9 +391,7 @@ pub(crate) fn run(vm: &mut Vm, mut frame: Frame, start: Start) -> JsResult {
                     next!(dst, Value::boolean(frame.get(value).satisfies(predicate, vm.plain_array_shape) == when))
                 }
                 Compare { dst, lhs, rhs, comparison, when } => {
-                    if let Some(holds) = compare(comparison, frame.get(lhs), frame.get(rhs), |seen| seen!(seen)) {
-                        next!(dst, Value::boolean(holds == when));
-                    }
+                    next!(dst, Value::boolean(compare!(comparison, lhs, frame.get(rhs)) == when))
                 }
 
                 Call { dst, callee, args, site } => {
@@ -399,7 +413,7 @@ pub(crate) fn run(vm: &mut Vm, mut frame: Frame, start: Start) -> JsResult {
                 }
                 Runtime { dst, function, args } => {
                     let (args, next) = (registers(code, args), frame.skip(code.frame_size as usize));
-                    push_arguments(frame, next, args);
+                    next.set_arguments(args.iter().map(|&reg| frame.get(reg)));
                     next.link(frame, Frame::call_info(args.len(), FrameFlags::empty(), pc!() as u32), Value::UNDEFINED);
                     next!(dst, check!(vm.call_native(next, vm.runtime_fn(function))))
                 }
@@ -410,14 +424,10 @@ pub(crate) fn run(vm: &mut Vm, mut frame: Frame, start: Start) -> JsResult {
                     jump_if!(frame.get(value).satisfies(predicate, vm.plain_array_shape) == when, target)
                 }
                 JumpIfCompare { when, lhs, rhs, comparison, target } => {
-                    if let Some(holds) = compare(comparison, frame.get(lhs), frame.get(rhs), |seen| seen!(seen)) {
-                        jump_if!(holds == when, target);
-                    }
+                    jump_if!(compare!(comparison, lhs, frame.get(rhs)) == when, target)
                 }
                 JumpIfCompareInt { when, lhs, comparison, rhs, target } => {
-                    if let Some(holds) = compare(comparison, frame.get(lhs), Value::int(rhs), |seen| seen!(seen)) {
-                        jump_if!(holds == when, target);
-                    }
+                    jump_if!(compare!(comparison, lhs, Value::int(rhs)) == when, target)
                 }
                 Switch { value, table } => {
                     let table = &code.bytecode().switch_tables[table.index()];
@@ -442,8 +452,28 @@ pub(crate) fn run(vm: &mut Vm, mut frame: Frame, start: Start) -> JsResult {
                     continue 'dispatch;
                 }
 
-                NewContext { .. } | NewClosure { .. } | NewObject { .. } | NewArray { .. } | NewThis { .. } => {}
-                CreateArguments { .. } | CreateRest { .. } | DefineElement { .. } | InstanceOf { .. } => {}
+                NewObject { dst, values, site } => {
+                    next!(dst, published!(generic::new_object(vm, frame, code, values, site)))
+                }
+                NewArray { dst, values, site } => {
+                    next!(dst, published!(generic::new_array(vm, frame, code, values, site)))
+                }
+                NewThis { dst, callee, new_target, site } => {
+                    let (callee, new_target) = (frame.get(callee), frame.get(new_target));
+                    next!(dst, check!(published!(generic::new_this(vm, code, site.index(), callee, new_target))))
+                }
+                InstanceOf { dst, value, constructor, site } => {
+                    let (value, constructor) = (frame.get(value), frame.get(constructor));
+                    next!(
+                        dst,
+                        check!(published!(generic::instance_of(vm, code, site.index(), value, constructor))).into()
+                    )
+                }
+                NewContext { .. }
+                | NewClosure { .. }
+                | CreateArguments { .. }
+                | CreateRest { .. }
+                | DefineElement { .. } => {}
                 Pow { .. } | ToString { .. } | TypeOf { .. } | Throw { .. } | Catch { .. } => {}
             }
             let pc = pc!();
@@ -451,14 +481,5 @@ pub(crate) fn run(vm: &mut Vm, mut frame: Frame, start: Start) -> JsResult {
             // SAFETY: as above.
             go_to!(generic::complete(frame, unsafe { *ip }, pc, result).0);
         };
-    }
-}
-
-#[inline(always)]
-fn push_arguments(frame: Frame, next: Frame, args: &[Reg]) {
-    for (index, &reg) in args.iter().enumerate() {
-        next.set_argument(index, frame.get(reg));
-        // Keeps the compiler from vectorizing a loop that goes round once or twice.
-        std::hint::black_box(());
     }
 }

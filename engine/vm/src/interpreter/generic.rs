@@ -1,40 +1,20 @@
 //! Every instruction's whole meaning, given the values of its inputs. Calls and plain jumps aside, this is all that a
 //! tier needs in order to support an instruction.
 
-use gearbox_bytecode::{Instruction, Pc, Reg, Rhs};
-use smallvec::SmallVec;
+use gearbox_bytecode::{ArraySite, Comparison, Instruction, ObjectSite, Pc, RegList, Rhs};
 
 use crate::cache::{Access, Action, CacheId, Seen, Store, Targets};
-use crate::{Code, Dense, ElementKind, Frame, Gc, Intrinsic, JsResult, Value, Vm};
+use crate::{Code, ElementKind, Frame, Gc, Intrinsic, JsResult, Value, Vm};
 
 /// Runs the instruction at `pc` on the registers of `frame`, and returns its result without storing it.
 #[inline(never)]
-pub(crate) fn run_in_frame(vm: &mut Vm, frame: Frame, mut code: Gc<Code>, pc: usize) -> JsResult {
+pub(crate) fn run_in_frame(vm: &mut Vm, frame: Frame, code: Gc<Code>, pc: usize) -> JsResult {
     vm.publish(frame, pc as u32);
-    let bytecode = code.bytecode();
-    let instruction = bytecode.instructions[pc];
-    let values = |list| bytecode.list(list).iter().map(|&reg: &Reg| frame.get(reg));
+    let instruction = code.bytecode().instructions[pc];
     match instruction {
-        Instruction::NewObject { values: list, site, .. } => {
-            let shape = code.literal_shape(vm, site);
-            let object = vm.allocate_object(shape);
-            object
-                .inline_slots(shape.count as usize)
-                .iter_mut()
-                .zip(values(list))
-                .for_each(|(slot, value)| *slot = value);
-            Ok(object.into())
-        }
-        Instruction::NewArray { values: list, site, .. } => {
-            let items: SmallVec<[Value; 8]> = values(list).collect();
-            let kind =
-                items.iter().map(|&item| ElementKind::holding(item)).fold(code.arrays[site.index()].kind(), Ord::max);
-            let array = vm.new_array_of_kind(kind, Dense::of_values(&items));
-            if code.arrays[site.index()].sample(array) {
-                vm.barrier(code);
-            }
-            Ok(array.into())
-        }
+        Instruction::NewObject { values, site, .. } => Ok(new_object(vm, frame, code, values, site)),
+        Instruction::NewArray { values, site, .. } => Ok(new_array(vm, frame, code, values, site)),
+        Instruction::CreateArguments { .. } => Ok(vm.new_arguments(frame.closure(), frame.arguments()).into()),
         _ => {
             let (mut inputs, mut count) = ([Value::UNDEFINED; 4], 0);
             let mut instruction = instruction;
@@ -47,6 +27,54 @@ pub(crate) fn run_in_frame(vm: &mut Vm, frame: Frame, mut code: Gc<Code>, pc: us
             run(vm, code, pc, inputs[0], inputs[1], inputs[2])
         }
     }
+}
+
+#[inline(never)]
+pub(super) fn new_object(vm: &mut Vm, frame: Frame, code: Gc<Code>, values: RegList, site: ObjectSite) -> Value {
+    let shape = code.literal_shape(vm, site);
+    let object = vm.allocate_object(shape);
+    let slots = object.inline_slots(shape.count as usize);
+    slots.iter_mut().zip(code.bytecode().list(values)).for_each(|(slot, &reg)| *slot = frame.get(reg));
+    object.into()
+}
+
+#[inline(never)]
+pub(super) fn new_array(vm: &mut Vm, frame: Frame, mut code: Gc<Code>, values: RegList, site: ArraySite) -> Value {
+    let items = code.bytecode().list(values).iter().map(|&reg| frame.get(reg));
+    let kind = match code.arrays[site.index()].kind() {
+        ElementKind::Any => ElementKind::Any,
+        known => items.clone().map(ElementKind::holding).fold(known, Ord::max),
+    };
+    let fill =
+        |words: &mut [u64]| words.iter_mut().zip(items.clone()).for_each(|(word, item)| *word = kind.encode(item));
+    let array = vm.new_filled_array(kind, items.len(), fill);
+    if code.arrays[site.index()].sample(array) {
+        vm.barrier(code);
+    }
+    array.into()
+}
+
+#[inline(never)]
+pub(super) fn new_this(vm: &mut Vm, mut code: Gc<Code>, site: usize, callee: Value, new_target: Value) -> JsResult {
+    let site = &mut code.calls[site];
+    if site.targets != Targets::Many && (site.first != Some(callee) || site.others[0] != new_target.bits() as u32) {
+        site.add_construction(callee, new_target);
+        vm.barrier(code);
+    }
+    vm.new_this(callee, new_target)
+}
+
+#[inline(never)]
+pub(super) fn compare(
+    vm: &mut Vm,
+    mut code: Gc<Code>,
+    pc: usize,
+    comparison: Comparison,
+    a: Value,
+    b: Value,
+) -> JsResult<bool> {
+    code.types[pc] |= Seen::of(a) | Seen::of(b);
+    vm.compare(comparison, a, b)
 }
 
 /// Runs the instruction at `pc`, whose inputs in the table's order are `a`, `b` and `c`. The position is published.
@@ -78,22 +106,13 @@ pub(crate) fn run(vm: &mut Vm, mut code: Gc<Code>, pc: usize, a: Value, b: Value
             vm.set_global(code.key(name), a, strict).map(done)
         }
         Compare { comparison, when, .. } | JumpIfCompare { comparison, when, .. } => {
-            code.types[pc] |= Seen::of(a) | Seen::of(b);
-            Ok(Value::boolean(vm.compare(comparison, a, b)? == when))
+            Ok(Value::boolean(compare(vm, code, pc, comparison, a, b)? == when))
         }
         JumpIfCompareInt { comparison, when, rhs, .. } => {
-            code.types[pc] |= Seen::of(a) | Seen::INT32;
-            Ok(Value::boolean(vm.compare(comparison, a, Value::int(rhs))? == when))
+            Ok(Value::boolean(compare(vm, code, pc, comparison, a, Value::int(rhs))? == when))
         }
         InstanceOf { site, .. } => instance_of(vm, code, site.index(), a, b).map(Value::boolean),
-        NewThis { site, .. } => {
-            let site = &mut code.calls[site.index()];
-            if site.targets != Targets::Many && (site.first != Some(a) || site.others[0] != b.bits() as u32) {
-                site.add_construction(a, b);
-                vm.barrier(code);
-            }
-            vm.new_this(a, b)
-        }
+        NewThis { site, .. } => new_this(vm, code, site.index(), a, b),
         ToThis { .. } if a.is_object() => Ok(a),
         ToThis { .. } => {
             code.types[pc] |= Seen::WIDE_RESULT;
@@ -124,7 +143,8 @@ pub(crate) fn run(vm: &mut Vm, mut code: Gc<Code>, pc: usize, a: Value, b: Value
     }
 }
 
-fn arithmetic(vm: &mut Vm, mut code: Gc<Code>, pc: usize, a: Value, b: Value) -> JsResult {
+#[inline(never)]
+pub(super) fn arithmetic(vm: &mut Vm, mut code: Gc<Code>, pc: usize, a: Value, b: Value) -> JsResult {
     let instruction = &code.bytecode().instructions[pc];
     let result = if let Some(binary) = instruction.as_binary() {
         let b = if let Rhs::Int(int) = binary.rhs { Value::int(int) } else { b };
@@ -142,7 +162,14 @@ fn arithmetic(vm: &mut Vm, mut code: Gc<Code>, pc: usize, a: Value, b: Value) ->
 }
 
 /// The site lists a constructor only while `instanceof` on it is known to just search for its `prototype`.
-fn instance_of(vm: &mut Vm, mut code: Gc<Code>, site: usize, value: Value, constructor: Value) -> JsResult<bool> {
+#[inline(never)]
+pub(super) fn instance_of(
+    vm: &mut Vm,
+    mut code: Gc<Code>,
+    site: usize,
+    value: Value,
+    constructor: Value,
+) -> JsResult<bool> {
     let cell = constructor.as_closure().and_then(|closure| closure.prototype_cell(vm));
     if code.calls[site].first == Some(constructor) {
         if let Some(prototype) = cell.and_then(|cell| cell.value().as_object()) {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::elements::MAX_DENSE;
 use super::{Attributes, Class, Dense, Descriptor, ElementKind, JsObject, Object, Property, Shape};
-use crate::heap::{Buffer, CellFlags, CellKind, Compact, Gc};
+use crate::heap::{Buffer, CellFlags, CellKind, Compact, Gc, copy_short};
 use crate::{JsResult, Throw, Value, Vm};
 
 /// `new Array(n)` reserves room for up to this many elements.
@@ -59,7 +59,9 @@ impl Array {
     /// Appends an element without looking at prototypes. The array must be extensible and shorter than 2^32 - 1.
     #[inline]
     pub fn push(self, vm: &mut Vm, value: Value) {
-        self.object().put_element(vm, self.len(), Property::data(value, Attributes::ALL));
+        if !self.object().put_dense(vm, self.len() as usize, value) {
+            self.object().put_sparse(vm, self.len(), Property::data(value, Attributes::ALL));
+        }
     }
 
     /// Replaces the elements in `range` of a dense array with `items`, holes and all, and moves the rest.
@@ -79,7 +81,10 @@ impl Array {
         // Dropping the front of the buffer makes a queue linear.
         let shrinkage = length.saturating_sub(new_length);
         match (range.start == 0 && shrinkage > 0 && new_length > 16).then(|| buffer.trim_front(shrinkage)).flatten() {
-            Some(trimmed) => object.elements = Compact::new(trimmed),
+            Some(trimmed) => {
+                object.elements = Compact::new(trimmed);
+                object.header.flags |= CellFlags::TRIMMED;
+            }
             None => {
                 buffer.words().copy_within(range.end..length, range.start + items.len());
                 buffer.words()[new_length..new_length + shrinkage].fill(kind.hole());
@@ -166,7 +171,7 @@ impl Array {
 #[inline(always)]
 fn copy_elements(words: &mut [u64], kind: ElementKind, items: Dense) {
     if (kind == ElementKind::Double) == (items.kind == ElementKind::Double) {
-        words.copy_from_slice(items.words);
+        copy_short(words, items.words);
     } else {
         words.iter_mut().zip(items.iter()).for_each(|(word, value)| *word = kind.encode(value));
     }
@@ -189,13 +194,27 @@ impl Vm {
     /// An array with a copy of `items`, which `kind` must be wide enough for.
     #[inline]
     pub fn new_array_of_kind(&mut self, kind: ElementKind, items: Dense) -> Array {
+        self.new_filled_array(kind.min(ElementKind::Any), items.len(), |words| copy_elements(words, kind, items))
+    }
+
+    /// An array whose elements `fill` writes, as `kind` stores them.
+    #[inline(always)]
+    pub(crate) fn new_filled_array(
+        &mut self,
+        kind: ElementKind,
+        length: usize,
+        fill: impl FnOnce(&mut [u64]),
+    ) -> Array {
         let mut elements = Compact::EMPTY;
-        if !items.is_empty() {
-            let buffer = self.new_buffer(CellKind::Values, Buffer::rounded_capacity(items.len()), &[], kind.hole());
-            copy_elements(&mut buffer.words()[..items.len()], kind, items);
+        if length > 0 {
+            let buffer = self.new_filled_buffer(CellKind::Values, Buffer::rounded_capacity(length), |words| {
+                let (used, spare) = words.split_at_mut(length);
+                fill(used);
+                spare.fill(kind.hole());
+            });
             elements = Compact::new(buffer);
         }
-        let mut array = self.allocate_array(self.shapes.array, kind.min(ElementKind::Any), items.len());
+        let mut array = self.allocate_array(self.shapes.array, kind, length);
         array.object.elements = elements;
         array
     }

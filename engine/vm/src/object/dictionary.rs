@@ -6,8 +6,9 @@ use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Attributes, Object, Property, PropertyCell, Shape};
+use crate::cache::Access;
 use crate::heap::{CellKind, Compact, Gc, Trace, Tracer};
-use crate::{Key, Value, Vm};
+use crate::{Key, Proto, Value, Vm};
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -149,6 +150,7 @@ impl Gc<Shape> {
             dictionary.push(Entry { key, stored, attributes, has_cell: false });
             let absence = if dictionary.absent.is_empty() { None } else { dictionary.absent.remove(&key) };
             vm.count_external_bytes(size_of::<Entry>() * 2);
+            vm.is_instanceof_standard &= key != vm.symbols.has_instance || shape == vm.proto(Proto::Function).shape();
             return shape.changed(vm, absence);
         };
         let (old, cell) = (std::mem::replace(&mut entry.attributes, attributes), entry.cell());
@@ -235,12 +237,28 @@ impl Object {
         let mut shape = self.make_dictionary(vm);
         if !std::mem::replace(&mut shape.dictionary().is_prototype, true) {
             if shape.class.exotic.is_some() || self.kind() == CellKind::TypedArray {
+                vm.is_instanceof_standard = false;
                 vm.prototype_gained_element(Attributes::ACCESSOR);
             }
             self.make_sparse(vm);
             self.sparse_attributes().into_iter().for_each(|attributes| vm.prototype_gained_element(attributes));
         }
         shape
+    }
+
+    /// Stores over a plain data property of a dictionary with one look-up. False if that is not the case.
+    #[inline]
+    pub(crate) fn overwrite_in_table(self, vm: &mut Vm, key: Key, value: Value, access: Access) -> bool {
+        let mut shape = self.shape();
+        let is_ordinary = access == Access::Store && !shape.class.is_exotic;
+        let entry = shape.dictionary.as_mut().filter(|_| is_ordinary).and_then(|table| table.entry(key));
+        let Some(entry) = entry.filter(|entry| entry.attributes.contains(Attributes::WRITABLE)) else { return false };
+        match entry.cell() {
+            Some(cell) => cell.write(vm, value),
+            None => entry.stored = value,
+        }
+        vm.barrier_for(shape, value);
+        true
     }
 
     pub(super) fn is_prototype(self) -> bool {

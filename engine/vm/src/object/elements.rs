@@ -4,8 +4,8 @@
 //! named access does not care how the elements are stored. Any dense kind may have holes. Dense elements are always
 //! writable, enumerable and configurable, and their object is extensible and no prototype.
 
-use super::{Attributes, Object, Property, SparseElements};
-use crate::heap::{Buffer, CellKind, Compact, Trace, Tracer};
+use super::{Attributes, JsArray, Object, Property, SparseElements};
+use crate::heap::{Buffer, CellFlags, CellKind, Compact, Trace, Tracer};
 use crate::{Value, Vm};
 
 /// How `value[index]` is stored.
@@ -227,16 +227,16 @@ impl Object {
         Some(Dense { kind, words: unsafe { self.elements.get().words().get_unchecked(..length) } })
     }
 
+    #[inline(always)]
     pub(super) fn trace_elements(self, tracer: &mut Tracer) {
         let buffer = self.elements.get();
-        match self.dense() {
-            None => buffer.cast::<SparseElements>().trace(tracer),
-            Some(dense) => {
-                tracer.mark_buffer(buffer);
-                if dense.kind >= ElementKind::Any {
-                    buffer.values()[..dense.len()].trace(tracer);
-                }
+        match self.element_kind() {
+            ElementKind::Int32 | ElementKind::Double => {
+                tracer.mark_buffer(buffer, self.header.flags.contains(CellFlags::TRIMMED))
             }
+            ElementKind::Any => tracer.trace_buffer(buffer, self.cast::<JsArray>().len() as usize),
+            ElementKind::Object => tracer.trace_buffer(buffer, usize::MAX),
+            _ => buffer.cast::<SparseElements>().trace(tracer),
         }
     }
 

@@ -5,7 +5,7 @@ use gearbox_bytecode::FunctionKind;
 use super::{Attributes, Class, ElementKind, JsObject, Object, Property, PropertyCell, Shape};
 use crate::code::Code;
 use crate::heap::{CellFlags, CellKind, Compact, Gc, Trace, Tracer};
-use crate::{Args, Intrinsic, JsResult, Key, Proto, Str, Value, Vm};
+use crate::{Args, Intrinsic, JsResult, Key, Proto, Shortcut, Str, Value, Vm};
 
 /// Spare in-object slots that a constructor's first objects get, and how many objects that is.
 const SLACK_SLOTS: u32 = 8;
@@ -47,6 +47,7 @@ pub struct JsNative {
     capture_count: u16,
     /// Tells the optimizers what the function does.
     pub intrinsic: Option<Intrinsic>,
+    pub(crate) shortcut: Shortcut,
 }
 
 /// A pointer to a function that was written in Rust.
@@ -95,6 +96,11 @@ impl Native {
         // SAFETY: the index is in bounds.
         unsafe { self.tail::<Value>().add(index).write(value) };
         vm.barrier_for(self, value);
+    }
+
+    /// Says which standard function this is.
+    pub fn recognize_as(mut self, intrinsic: Intrinsic) {
+        (self.intrinsic, self.shortcut) = (Some(intrinsic), intrinsic.shortcut());
     }
 
     /// Lets `new` accept the function.
@@ -247,7 +253,8 @@ impl Vm {
         let object =
             JsObject::new(self.shapes.native, CellKind::Native, ElementKind::Object, CellFlags::LAZY_PROPERTIES);
         let capture_count = u16::try_from(captures.len()).expect("long lists are captured as an array");
-        let native = JsNative { object, function, name, length, capture_count, intrinsic: None };
+        let native =
+            JsNative { object, function, name, length, capture_count, intrinsic: None, shortcut: Shortcut::None };
         let native = self.allocate_with_tail(native, size_of_val(captures));
         // SAFETY: the tail has room for the captures.
         unsafe { native.tail::<Value>().copy_from_nonoverlapping(captures.as_ptr(), captures.len()) };

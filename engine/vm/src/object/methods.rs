@@ -59,6 +59,9 @@ impl Object {
         if key.is_private() {
             return Ok(self.own_named(key).is_some());
         }
+        if let Some((_, exists)) = vm.cached_presence(self, key) {
+            return Ok(exists);
+        }
         match self.search(vm, key)? {
             Search::Found(_, property) => Ok(property.is_some()),
             Search::Exotic(object, exotic) => exotic.has_property(vm, object, key),

@@ -22,7 +22,7 @@ pub use function::{Closure, JsClosure, JsNative, Native, NativeFn};
 pub use operations::Integrity;
 pub use property::{Accessor, Attributes, Descriptor, Property};
 pub(crate) use property_cell::Dependent;
-pub use property_cell::{PropertyCell, Watch};
+pub use property_cell::{PropertyCell, Watch, Watches};
 pub use shape::{Field, Location, Shape};
 pub(crate) use sparse::SparseElements;
 pub use typed_array::{ArrayBuffer, JsTypedArray, MAX_BYTE_LENGTH, TypedArray};
@@ -91,8 +91,7 @@ impl Object {
         shape.trace(tracer);
         self.inline_slots(shape.count.min(shape.inline_capacity.into()) as usize).trace(tracer);
         if let Some(slots) = self.slots.non_empty() {
-            tracer.mark_buffer(slots);
-            slots.values().trace(tracer);
+            tracer.trace_buffer(slots, usize::MAX);
         }
         if self.elements.non_empty().is_some() {
             self.trace_elements(tracer);

@@ -34,7 +34,10 @@ impl Object {
 
     pub fn has_own(self, vm: &mut Vm, key: impl IntoKey) -> JsResult<bool> {
         let key = key.into_key(vm);
-        Ok(self.get_own_property(vm, key)?.is_some())
+        match vm.cached_presence(self, key) {
+            Some((is_own, _)) => Ok(is_own),
+            None => Ok(self.get_own_property(vm, key)?.is_some()),
+        }
     }
 
     /// Defines a property, or throws a TypeError.

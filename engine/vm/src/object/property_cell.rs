@@ -5,6 +5,8 @@
 //! added, removed or reconfigured. Optimized code may also take the value as a constant, and is then thrown away when it
 //! is written. Facts that are no property, such as "no prototype has elements", have cells of their own.
 
+use std::cell::Cell;
+
 use crate::cache::CacheId;
 use crate::code::{Code, Weak};
 use crate::heap::{CellKind, Gc, Header};
@@ -112,6 +114,7 @@ impl Gc<PropertyCell> {
     #[cold]
     fn notify(mut self, vm: &mut Vm, is_concerned: impl Fn(&Dependent) -> bool) {
         self.version = self.version.wrapping_add(1);
+        vm.cell_changes += 1;
         let concerned: Vec<_> = self.dependents.extract_if(.., |dependent| is_concerned(dependent)).collect();
         for dependent in concerned {
             match dependent {
@@ -147,6 +150,30 @@ impl Watch {
     #[inline(always)]
     pub fn is_intact(self) -> bool {
         self.cell.version == self.version
+    }
+}
+
+/// Several watches that are asked about together. They are looked at again only once some cell has changed.
+pub struct Watches {
+    all: Vec<Watch>,
+    intact_at: Cell<Option<u64>>,
+}
+
+trace_fields!(Watches { all });
+
+impl Watches {
+    pub fn new(all: Vec<Watch>) -> Watches {
+        Watches { all, intact_at: Cell::new(None) }
+    }
+
+    #[inline(always)]
+    pub fn are_intact(&self, vm: &Vm) -> bool {
+        let now = Some(vm.cell_changes);
+        if self.intact_at.get() != now {
+            std::hint::cold_path();
+            self.intact_at.set(now.filter(|_| self.all.iter().all(|watch| watch.is_intact())));
+        }
+        self.intact_at.get() == now
     }
 }
 

@@ -279,6 +279,7 @@ impl Vm {
             return child;
         }
         parent.note_leaving(self);
+        self.is_instanceof_standard &= key != Some(self.symbols.has_instance);
         let mut child = self.allocate(Shape {
             count: parent.count + u32::from(key.is_some()),
             extensible: parent.extensible && key.is_some(),

@@ -28,6 +28,7 @@ impl StringBuilder {
     }
 
     /// Whether `finish` will throw, so that a long loop can give up early.
+    #[inline]
     pub fn is_too_long(&self) -> bool {
         self.too_long
     }

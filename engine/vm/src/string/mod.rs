@@ -11,7 +11,7 @@ pub use builder::StringBuilder;
 use smallvec::SmallVec;
 pub use units::{Units, is_white_space};
 
-use crate::heap::{CellFlags, CellKind, Compact, Gc, Header, Trace, Tracer};
+use crate::heap::{CellFlags, CellKind, Compact, Gc, Header, Trace, Tracer, copy_short};
 use crate::object::ElementKind;
 use crate::{JsResult, Throw, Value, Vm};
 
@@ -116,8 +116,14 @@ impl Str {
                     lefts.pop()
                 }
                 None => {
-                    lefts.push(string.first.get());
-                    Some(Gc::near(&*string, string.second))
+                    let (left, right): (Str, Str) = (string.first.get(), Gc::near(&*string, string.second));
+                    if let Some(units) = right.flat_units() {
+                        visit(units);
+                        Some(left)
+                    } else {
+                        lefts.push(left);
+                        Some(right)
+                    }
                 }
             };
         }
@@ -132,8 +138,7 @@ impl Str {
             let narrow = self.tail::<u8>().add(start);
             let wide = self.tail::<u16>().wrapping_add(start);
             match (units, self.is_wide()) {
-                (Units::Latin1(&[byte]), false) => narrow.write(byte),
-                (Units::Latin1(bytes), false) => narrow.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()),
+                (Units::Latin1(bytes), false) => copy_short(std::slice::from_raw_parts_mut(narrow, bytes.len()), bytes),
                 (Units::Wide(units), true) => wide.copy_from_nonoverlapping(units.as_ptr(), units.len()),
                 (Units::Latin1(bytes), true) => {
                     bytes.iter().enumerate().for_each(|(i, &b)| wide.add(i).write(b.into()))
@@ -179,6 +184,7 @@ impl Vm {
         string
     }
 
+    #[inline]
     fn copy_string(&mut self, units: Units) -> Str {
         let string = self.new_flat_string(units.len(), !units.fits_latin1());
         string.write_at(0, units);

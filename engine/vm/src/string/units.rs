@@ -65,6 +65,7 @@ impl<'a> Units<'a> {
     }
 
     /// Whether every unit is below 256.
+    #[inline]
     pub fn fits_latin1(self) -> bool {
         match self {
             Units::Latin1(_) => true,
@@ -121,8 +122,10 @@ impl PartialEq for Units<'_> {
 impl Eq for Units<'_> {}
 
 impl Ord for Units<'_> {
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         match (self, other) {
+            (Units::Latin1([a, ..]), Units::Latin1([b, ..])) if a != b => a.cmp(b),
             (Units::Latin1(a), Units::Latin1(b)) => a.cmp(b),
             (Units::Wide(a), Units::Wide(b)) => a.cmp(b),
             _ => self.iter().cmp(other.iter()),

@@ -29,7 +29,7 @@ fn for_each_match(
 
 pub fn match_(vm: &mut Vm, args: Args) -> JsResult {
     let (this, subject) = receiver_and_subject(vm, args)?;
-    let Some(regexp) = Plain::untouched(this.into()) else { return protocol::match_(vm, this, subject) };
+    let Some(regexp) = Plain::untouched(vm, this.into()) else { return protocol::match_(vm, this, subject) };
     if !regexp.pattern.flags.contains(Flags::GLOBAL) {
         return Ok(regexp.find(vm, subject).map_or(Value::NULL, |found| found.to_array(vm).into()));
     }
@@ -45,7 +45,7 @@ pub fn match_(vm: &mut Vm, args: Args) -> JsResult {
 pub fn replace(vm: &mut Vm, args: Args) -> JsResult {
     let (this, subject) = receiver_and_subject(vm, args)?;
     let mut replacement = Replacement::new(vm, args.get(1))?;
-    let Some(regexp) = Plain::untouched(this.into()) else {
+    let Some(regexp) = Plain::untouched(vm, this.into()) else {
         return protocol::replace(vm, this, subject, replacement);
     };
     if !regexp.pattern.flags.contains(Flags::GLOBAL) {
@@ -70,7 +70,7 @@ pub fn split_limit(vm: &mut Vm, limit: Value) -> JsResult<u32> {
 
 pub fn split(vm: &mut Vm, args: Args) -> JsResult {
     let (this, subject) = receiver_and_subject(vm, args)?;
-    let Some(Plain { mut pattern, .. }) = Plain::untouched(this.into()).filter(|_| !args.get(1).is_object()) else {
+    let Some(Plain { mut pattern, .. }) = Plain::untouched(vm, this.into()).filter(|_| !args.get(1).is_object()) else {
         return protocol::split(vm, this, subject, args.get(1));
     };
     let (limit, pieces) = (split_limit(vm, args.get(1))?, vm.new_array(&[]));
@@ -128,7 +128,7 @@ impl HostData for MatchIterator {
 
 pub fn match_all(vm: &mut Vm, args: Args) -> JsResult {
     let (this, subject) = receiver_and_subject(vm, args)?;
-    let (regexp, flags) = match Plain::untouched(this.into()) {
+    let (regexp, flags) = match Plain::untouched(vm, this.into()) {
         Some(original) => {
             let copy = Plain::new(vm, original.pattern);
             copy.set_last_index(vm, original.last_index);

@@ -95,8 +95,8 @@ impl Plain {
 
     /// `value`, if no program could tell whether a method reads its properties.
     #[inline]
-    fn untouched(value: Value) -> Option<Plain> {
-        Plain::with_standard_exec(value).filter(|plain| plain.pattern.shared.consulted.iter().all(|it| it.is_intact()))
+    fn untouched(vm: &Vm, value: Value) -> Option<Plain> {
+        Plain::with_standard_exec(value).filter(|plain| plain.pattern.shared.consulted.are_intact(vm))
     }
 
     #[inline(always)]
@@ -163,7 +163,7 @@ pub(super) fn is_regexp(vm: &mut Vm, value: Value) -> JsResult<bool> {
 
 /// Whether the `flags` of an object mention `g`.
 pub(super) fn has_global_flag(vm: &mut Vm, value: Value) -> JsResult<bool> {
-    let flags = match Plain::untouched(value) {
+    let flags = match Plain::untouched(vm, value) {
         Some(plain) => plain.pattern.flags,
         None => {
             let object = vm.require_object(value)?;
@@ -251,7 +251,7 @@ fn flag<const BIT: u8>(vm: &mut Vm, args: Args) -> JsResult {
 
 fn flags_getter(vm: &mut Vm, args: Args) -> JsResult {
     let this = vm.require_object(args.this())?;
-    let flags = match Plain::untouched(this.into()) {
+    let flags = match Plain::untouched(vm, this.into()) {
         Some(plain) => plain.pattern.flags,
         None => {
             let mut bits = 0;

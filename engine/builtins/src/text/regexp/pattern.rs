@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use gearbox_vm::{
     Array, Attributes, Gc, HostData, Instance, IntoKey, JsResult, Key, Property, Proto, Shape, Str, Trace, Tracer,
-    Units, Value, Vm, Watch, trace_fields,
+    Units, Value, Vm, Watch, Watches, trace_fields,
 };
 use rustc_hash::FxHashMap;
 
@@ -30,7 +30,7 @@ pub struct Shared {
     result_shape: Gc<Shape>,
     pub exec: Watch,
     /// Every other property that the methods consult.
-    pub consulted: Vec<Watch>,
+    pub consulted: Watches,
     /// By interned source and flags.
     recent: Cache,
     older: Cache,
@@ -79,7 +79,7 @@ impl Shared {
                     Attributes::ALL,
                 ),
                 exec: prototype.watch(vm, names.exec),
-                consulted,
+                consulted: Watches::new(consulted),
                 recent: Cache::default(),
                 older: Cache::default(),
                 compiler: None,
