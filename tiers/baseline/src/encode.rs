@@ -252,6 +252,16 @@ impl Encoder {
         R8.into()
     }
 
+    /// Replaces each operand that is a boolean by 0 or 1.
+    fn booleans_to_ints(&mut self, right: Right) {
+        for &(operand, _) in &INPUTS[..if right == Right::Int { 1 } else { 2 }] {
+            self.asm.lea(Qword, RAX, operand.at(-BOOLEANS[0]));
+            self.asm.box_int(RDX, RAX);
+            self.asm.cmp(Qword, RAX, 1);
+            self.asm.move_if(Cond::BelowOrEqual, operand, RDX);
+        }
+    }
+
     fn unbox_operands(&mut self, right: Right, slow: Label) {
         self.asm.unbox_number(Xmm(0), RCX, Some(slow));
         if right == Right::Register {
@@ -272,6 +282,9 @@ impl Encoder {
         };
         let fast_path = |e: &mut Encoder, slow| {
             let (not_ints, done) = (if expect == Expect::Numbers { e.asm.label() } else { slow }, e.asm.label());
+            if expect == Expect::Bits {
+                e.booleans_to_ints(right);
+            }
             let mut rhs = e.check_ints(right, not_ints);
             // These would fold the stand-in for the constant into their code.
             if right == Right::Int && (op >= BinaryOp::Shl || (BinaryOp::Mul..=BinaryOp::Mod).contains(&op)) {

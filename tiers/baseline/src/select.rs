@@ -277,7 +277,12 @@ impl Selector<'_> {
                     && !seen.contains(Seen::STRING)
             }
         };
-        let expect = if has_doubles { Expect::Numbers } else { Expect::Ints };
+        let has_booleans = op.is_bitwise() && op != BinaryOp::Shr && seen.contains(Seen::BOOLEAN | Seen::INT32);
+        let expect = match (has_doubles, has_booleans) {
+            (true, _) => Expect::Numbers,
+            (_, true) => Expect::Bits,
+            _ => Expect::Ints,
+        };
         (op != BinaryOp::Pow).then(|| Template::Binary { op, right: self.right(rhs), expect })
     }
 

@@ -34,6 +34,8 @@ pub enum Expect {
     Ints,
     Numbers,
     Objects,
+    /// Int32s or booleans.
+    Bits,
     /// Nothing in particular: call the stub at once.
     Anything,
 }

@@ -2,6 +2,7 @@
 
 mod caches;
 mod entries;
+mod natives;
 mod operators;
 
 use gearbox_bytecode::{BinaryOp, Comparison};
@@ -183,7 +184,7 @@ fn emit(asm: &mut Assembler, stub: Stub, generic: crate::Label, preserving: crat
     match stub {
         Stub::StackOverflow => entries::tail_call(asm, abi::stack_overflow as *const ()),
         Stub::FillArguments => entries::fill_arguments(asm),
-        Stub::CallOther => entries::tail_call(asm, abi::call_other as *const ()),
+        Stub::CallOther => natives::call_other(asm),
         Stub::CallNative => entries::tail_call(asm, abi::call_native as *const ()),
         Stub::Deoptimize => entries::deoptimize(asm),
         Stub::RecordTarget => caches::record_target(asm),
@@ -198,7 +199,12 @@ fn emit(asm: &mut Assembler, stub: Stub, generic: crate::Label, preserving: crat
         Stub::InstanceOf => operators::instance_of(asm, generic),
         Stub::Arithmetic(op) => operators::arithmetic(asm, op, generic),
         Stub::Compare(comparison) => operators::compare(asm, comparison, generic),
-        Stub::Helper(helper) => entries::helper(asm, helper.address(), preserving),
+        Stub::Helper(helper) => {
+            if helper == Helper::Concat {
+                operators::concat_shortcut(asm);
+            }
+            entries::helper(asm, helper.address(), preserving)
+        }
     }
     start
 }
