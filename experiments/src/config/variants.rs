@@ -11,8 +11,20 @@ use std::path::{Path, PathBuf};
 /// The tiers, lowest first. Peers' tiers go by the same names.
 pub const TIERS: [&str; 3] = ["baseline", "midtier", "optimizer"];
 
-const KEYS: [&str; 10] =
-    ["name", "engine", "executable", "command", "optional", "tiers", "set", "flags", "sweep", "ablate"];
+const KEYS: [&str; 12] = [
+    "name",
+    "engine",
+    "executable",
+    "command",
+    "optional",
+    "tiers",
+    "pipeline",
+    "set",
+    "flags",
+    "sweep",
+    "ablate",
+    "replay",
+];
 
 /// The variants of a config that declares none.
 const LADDER: [(&str, &[&str]); 5] = [
@@ -82,6 +94,9 @@ pub struct Variant {
     pub set: BTreeMap<String, String>,
     /// Further arguments for the executable.
     pub flags: Vec<String>,
+    /// The variant whose tiering decisions it makes, from one recorded process for each workload.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replay: Option<Box<Variant>>,
     /// Why the plan has this variant.
     pub origin: Origin,
 }
@@ -119,6 +134,7 @@ pub fn resolve(root: &Node, host: &Host) -> Result<(Vec<Variant>, Vec<String>), 
                         }
                     }
                 }
+                variant.replay = table.get("replay").map(|node| replayed(&node, &variant, &variants)).transpose()?;
                 // Another build of gearbox may have other options, so only the host's are checked.
                 for variant in expansion::expand(variant, &table, program.is_none().then_some(host))? {
                     super::check_name(&table, &variant.name, variants.iter().map(|other| &other.name))?;
@@ -141,6 +157,20 @@ pub fn resolve(root: &Node, host: &Host) -> Result<(Vec<Variant>, Vec<String>), 
     Ok((variants, notices))
 }
 
+/// The earlier variant that `node` names, if `variant` can follow its decisions.
+fn replayed(node: &Node, variant: &Variant, earlier: &[Variant]) -> Result<Box<Variant>, String> {
+    let models: Vec<&Variant> = earlier.iter().filter(|v| v.engine == Engine::Gearbox && v.replay.is_none()).collect();
+    let names: Vec<&str> = models.iter().map(|model| model.name.as_str()).collect();
+    if names.is_empty() {
+        return Err(node.error("the variant to replay must come before this one, and run on gearbox"));
+    }
+    let model = models[node.one_of("earlier variant", &names)?];
+    match model.tiers.iter().flatten().find(|tier| !variant.tiers.iter().flatten().any(|own| own == *tier)) {
+        Some(tier) => Err(node.error(format!("`{}` has the tier `{tier}`, which this variant lacks", model.name))),
+        None => Ok(Box::new(model.clone())),
+    }
+}
+
 fn plain(name: &str, engine: Engine, tiers: Option<&[&str]>, host: &Host) -> Variant {
     Variant {
         name: name.to_owned(),
@@ -150,6 +180,7 @@ fn plain(name: &str, engine: Engine, tiers: Option<&[&str]>, host: &Host) -> Var
         tiers: tiers.map(|tiers| tiers.iter().map(|tier| (*tier).to_owned()).collect()),
         set: BTreeMap::new(),
         flags: Vec::new(),
+        replay: None,
         origin: Origin::Declared,
     }
 }
@@ -169,20 +200,34 @@ fn declared(table: &Node, host: &Host) -> Result<(Variant, Option<String>), Stri
         (engine, program) = (Engine::Command, Some(flags.remove(0)));
     }
     if engine != Engine::Gearbox {
-        refuse(table, &["set", "sweep", "ablate"], "is for gearbox only; give other engines `flags`")?;
+        refuse(
+            table,
+            &["set", "sweep", "ablate", "pipeline", "replay"],
+            "is for gearbox only; give other engines `flags`",
+        )?;
         let variable = || std::env::var(names[chosen].to_uppercase()).unwrap_or_else(|_| names[chosen].to_owned());
         program = program.or_else(|| Some(variable()));
     }
 
     let available = if program.is_none() { &host.tiers[..] } else { &TIERS };
+    let mut set = BTreeMap::new();
     let tiers = match table.get("tiers") {
+        _ if let Some(node) = table.get("pipeline") => {
+            refuse(table, &["tiers"], "does not go with `pipeline`")?;
+            let pipeline = engine::Pipeline::named(&node.read::<String>()?).map_err(|error| node.error(error))?;
+            if let Some(tier) = pipeline.tiers.iter().find(|tier| !available.contains(tier)) {
+                return Err(node.error(format!("it needs the tier `{tier}`, which cannot run here")));
+            }
+            set.extend(pipeline.settings());
+            Some(pipeline.tiers.to_vec())
+        }
         Some(node) => Some(tiers(&node, engine, available)?),
         None if engine == Engine::Command => None,
         None if engine == Engine::Qjs => Some(Vec::new()),
         None => Some(available.to_vec()),
     };
     let name: String = table.require("name")?.read()?;
-    Ok((Variant { flags, ..plain(&name, engine, tiers.as_deref(), host) }, program))
+    Ok((Variant { flags, set, ..plain(&name, engine, tiers.as_deref(), host) }, program))
 }
 
 fn refuse(table: &Node, keys: &[&str], reason: &str) -> Result<(), String> {

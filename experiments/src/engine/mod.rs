@@ -2,12 +2,14 @@
 
 mod decisions;
 mod output;
+mod pipelines;
 mod stats;
 
 use gearbox_vm::tiering::{Counters, Tier, TieringPolicy};
 use gearbox_vm::{Engine, Options};
 
 pub use decisions::DecisionArgs;
+pub use pipelines::Pipeline;
 pub use stats::Recorder;
 
 /// In `--tiers`, stands for no tier at all.
@@ -121,6 +123,9 @@ pub struct EngineArgs {
     /// Any subset of baseline,midtier,optimizer, or `interpreter` for none [default: all]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     pub tiers: Option<Vec<String>>,
+    /// A named set of tiers and options, such as v8-2017
+    #[arg(long, value_name = "NAME", conflicts_with = "tiers")]
+    pub pipeline: Option<String>,
     /// Sets any key of `gearbox options`
     #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
     pub set: Vec<(String, String)>,
@@ -129,7 +134,10 @@ pub struct EngineArgs {
 impl EngineArgs {
     /// The error is for the user.
     pub fn setup(&self) -> Result<Setup, String> {
-        Setup::new(self.tiers.as_deref(), &self.set)
+        let Some(name) = &self.pipeline else { return Setup::new(self.tiers.as_deref(), &self.set) };
+        let pipeline = Pipeline::named(name)?;
+        let tiers: Vec<String> = pipeline.tiers.iter().map(|tier| (*tier).to_owned()).collect();
+        Setup::new(Some(&tiers), &pipeline.settings().chain(self.set.clone()).collect::<Vec<_>>())
     }
 }
 

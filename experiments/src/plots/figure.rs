@@ -109,6 +109,12 @@ impl Figure {
             ..Figure::default()
         }
     }
+
+    /// Puts a grey line at `x` behind the marks of every panel.
+    pub(super) fn with_upright(mut self, x: f64) -> Figure {
+        self.panels.iter_mut().for_each(|panel| panel.marks.insert(0, Mark::Upright(x)));
+        self
+    }
 }
 
 impl Panel {

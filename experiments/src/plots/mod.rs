@@ -7,6 +7,7 @@ mod options;
 mod raster;
 mod scale;
 mod speed;
+mod tiers;
 mod timeline;
 
 pub use figure::Figure;
@@ -21,6 +22,8 @@ pub fn figures(summary: &Summary) -> Vec<Figure> {
     figures.extend(options::sweeps(summary));
     figures.extend(timeline::curves(summary));
     figures.extend(timeline::events(summary));
+    figures.extend(tiers::time(summary));
+    figures.extend([tiers::break_even(summary), speed::hindsight(summary)]);
     figures.extend(compiling::by_pass(summary));
     figures.extend(compiling::by_size(summary));
     figures.push(speed::memory(summary));

@@ -2,7 +2,7 @@
 
 use super::figure::{At, Axis, DISTINCT, Figure, GREY, Mark, Panel, Style, Weight};
 use super::speedup_axis;
-use crate::statistics::{Cell, Ratio, Summary, Work, mean};
+use crate::statistics::{Cell, Ratio, Summary, Work, geometric_mean};
 
 /// With more variants than this, points bear numbers instead of names.
 const MOST_NAMED: usize = 12;
@@ -48,8 +48,7 @@ fn scatter(
             Some((cost, cell.speedup?.value))
         };
         let points: Vec<At> = summary.column(index).filter_map(point).collect();
-        let logs: Vec<f64> = points.iter().filter(|at| at.0 > 0.0).map(|at| at.0.ln()).collect();
-        let typical = if logs.is_empty() { 0.0 } else { mean(logs).exp() };
+        let typical = geometric_mean(points.iter().map(|at| at.0).filter(|&cost| cost > 0.0)).unwrap_or(0.0);
         means.extend(overall.speedup.filter(|_| !points.is_empty()).map(|speedup| (index, typical, speedup)));
         if plan.variants.len() <= DISTINCT + 1 {
             panel.marks.extend(points.into_iter().map(|at| Mark::Point(at, Style::nth(index).with(Weight::Faint))));
@@ -92,23 +91,15 @@ pub fn by_workload(summary: &Summary) -> Figure {
     );
     let mut variants: Vec<usize> = (0..plan.variants.len()).collect();
     variants.retain(|&index| index != plan.reference_index());
-    let mut figure = rows(
-        summary,
-        figure,
-        "speed-up (times)",
-        Some("geometric mean"),
-        &variants,
-        |panel, variant, row, style, y| {
-            let speedup = if row < plan.workloads.len() {
-                summary.row(row)[variant].speedup
-            } else {
-                summary.overall[variant].speedup
-            };
-            speedup.inspect(|speedup| panel.ratio(speedup, style, |value| (value, y)));
-        },
-    );
-    figure.panels.iter_mut().for_each(|panel| panel.marks.insert(0, Mark::Upright(1.0)));
-    figure
+    rows(summary, figure, "speed-up (times)", Some("geometric mean"), &variants, |panel, variant, row, style, y| {
+        let speedup = if row < plan.workloads.len() {
+            summary.row(row)[variant].speedup
+        } else {
+            summary.overall[variant].speedup
+        };
+        speedup.inspect(|speedup| panel.ratio(speedup, style, |value| (value, y)));
+    })
+    .with_upright(1.0)
 }
 
 pub fn memory(summary: &Summary) -> Figure {
@@ -117,6 +108,27 @@ pub fn memory(summary: &Summary) -> Figure {
     rows(summary, figure, "peak memory (MB)", None, &variants, |panel, variant, row, style, y| {
         panel.marks.extend(summary.measured(row, variant).map(|measured| Mark::Point((measured.peak_mb, y), style)));
     })
+}
+
+pub fn hindsight(summary: &Summary) -> Figure {
+    let caption = "The time spent compiling and running functions, over what it would be if each had been given the \
+                   best of the variant's tiers before its first call. An estimate from samples; 1 is perfect.";
+    let figure = Figure::new("hindsight", "The tiering policy against the best choice in hindsight", caption);
+    let mut variants: Vec<usize> = (0..summary.overall.len()).collect();
+    variants.retain(|&variant| summary.overall[variant].over_hindsight.is_some());
+    rows(
+        summary,
+        figure,
+        "time over the best (times)",
+        Some("geometric mean"),
+        &variants,
+        |panel, variant, row, style, y| {
+            let overall = summary.overall[variant].over_hindsight;
+            let ratio = summary.column(variant).nth(row).map_or(overall, |cell| Some(cell.hindsight?.ratio()));
+            panel.marks.extend(ratio.map(|ratio| Mark::Point((ratio, y), style)));
+        },
+    )
+    .with_upright(1.0)
 }
 
 /// A row for each workload. A few variants share one panel; many get one each.

@@ -73,13 +73,13 @@ fn thinned(values: &[f64]) -> Vec<At> {
 pub fn events(summary: &Summary) -> Option<Figure> {
     let variant = summary.featured()?;
     let title = format!("What the engine did while “{}” warmed up", summary.overall[variant].variant);
-    let caption = "One process for each workload. The rows of marks below its curve show in which iterations functions \
-                   were compiled or deoptimized; what happened while loading is shown at the first.";
+    let caption = "One process for each workload. The rows of marks below its curve show in which iterations each \
+                   kind of event happened; what happened while loading is shown at the first.";
     let mut figure = Figure::new("events", title, caption);
     let kinds = TIERS
         .map(|tier| format!("compiled by {tier}"))
         .into_iter()
-        .chain(["entered at a loop", "deoptimized", "invalidated"].map(String::from));
+        .chain(["entered at a loop", "deoptimized", "invalidated", "collected garbage"].map(String::from));
     figure.legend = kinds.enumerate().map(|(kind, name)| (name, Style::nth(kind))).collect();
 
     for cell in summary.column(variant) {
@@ -98,11 +98,15 @@ pub fn events(summary: &Summary) -> Option<Figure> {
             &stats.osr_entries[..],
             stats.deopts.as_deref().unwrap_or_default(),
             &stats.invalidations,
+            &stats.collections,
         ]);
         let others = lists.flat_map(|(kind, events)| events.iter().map(move |event| (kind, event.at_ns)));
         let iteration_at = iteration_finder(run, times.len());
         let events: BTreeSet<_> =
             compilations.chain(others).filter_map(|(kind, ns)| Some((kind, iteration_at(ns?)))).collect();
+        let mut events = Vec::from_iter(events);
+        // Marks that would lie on top of each other only make the file large.
+        events.dedup_by(|next, kept| next.0 == kept.0 && next.1 < kept.1 + kept.1 / 20);
 
         let points = thinned(&times);
         let (low, high) = points.iter().fold((f64::MAX, 0.0f64), |(low, high), at| (low.min(at.1), high.max(at.1)));

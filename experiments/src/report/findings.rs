@@ -1,6 +1,6 @@
 //! The results in sentences. A sentence claims no more than the interval behind it allows.
 
-use crate::config::Origin;
+use crate::config::{Origin, TIERS};
 use crate::statistics::{Cell, Class, Ratio, Summary, Verdict, median};
 use crate::text::{count, duration, list, number};
 
@@ -9,7 +9,16 @@ const MOST_DESCRIBED: usize = 8;
 
 /// What the experiment found.
 pub fn findings(summary: &Summary) -> Vec<String> {
-    [speeds(summary), compile_costs(summary), ablations(summary), sweeps(summary), control(summary)].concat()
+    [
+        speeds(summary),
+        compile_costs(summary),
+        break_evens(summary),
+        hindsight(summary),
+        ablations(summary),
+        sweeps(summary),
+        control(summary),
+    ]
+    .concat()
 }
 
 /// Why the figures may not mean what they seem to.
@@ -82,8 +91,7 @@ fn speeds(summary: &Summary) -> Vec<String> {
         if speedup.verdict == Verdict::Faster && !ahead.is_empty() {
             let (workloads, from) = (count(ahead.len(), "workload"), median(ahead).ceil());
             sentence += &format!(
-                ". Counting loading and warm-up, it ends ahead on {workloads}, \
- typically from iteration {from}"
+                ". Counting loading and warm-up, it ends ahead on {workloads}, typically from iteration {from}"
             );
         }
         sentence + "."
@@ -100,6 +108,37 @@ fn compile_costs(summary: &Summary) -> Vec<String> {
         format!("Under “{}”, one compilation takes on average {}.", overall.variant, costs.join(", "))
     };
     summary.featured().map(sentence).into_iter().collect()
+}
+
+fn break_evens(summary: &Summary) -> Vec<String> {
+    let sentence = |tier: &str| {
+        let payoffs = summary.payoffs.iter().filter(|payoff| payoff.tier == tier);
+        let calls: Vec<f64> = payoffs.clone().filter_map(|payoff| payoff.break_even_calls).collect();
+        let (gaining, all) = (calls.len(), count(payoffs.count(), "hot function"));
+        (gaining > 0).then(|| {
+            format!(
+                "The {tier} clearly gains on the tier below for {gaining} of {all}; the median one has repaid its \
+                 compile time after {} calls.",
+                number(median(calls))
+            )
+        })
+    };
+    TIERS.into_iter().filter_map(sentence).collect()
+}
+
+fn hindsight(summary: &Summary) -> Vec<String> {
+    let sentence = |variant: usize| {
+        let ratios = summary.column(variant).filter_map(|cell| Some((cell.workload, cell.hindsight?.ratio())));
+        let (workload, worst) = ratios.max_by(|a, b| a.1.total_cmp(&b.1))?;
+        Some(format!(
+            "Under “{}”, compiling and running functions takes an estimated {} times as long as with the best choice \
+             of tiers in hindsight. The furthest from it is {workload}, at {} times.",
+            summary.overall[variant].variant,
+            number(summary.overall[variant].over_hindsight?),
+            number(worst),
+        ))
+    };
+    summary.featured().and_then(sentence).into_iter().collect()
 }
 
 fn ablations(summary: &Summary) -> Vec<String> {

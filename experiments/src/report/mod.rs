@@ -2,6 +2,7 @@
 
 mod findings;
 mod html;
+mod profiled;
 mod table;
 mod tables;
 

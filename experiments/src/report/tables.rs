@@ -1,17 +1,28 @@
 //! The report's tables.
 
+use super::profiled;
 use super::table::Table;
 use crate::statistics::{Cell, Class, Comparison, Measured, Ratio, Summary, Work};
-use crate::text::number;
+use crate::text::{function_name, number};
 use std::collections::BTreeMap;
 
 /// The tables that have rows, the most general first.
 pub fn all(summary: &Summary) -> Vec<Table> {
-    let tables = [variants(summary), workloads(summary), tiers(summary), passes(summary), functions(summary)];
-    tables.into_iter().filter(|table| !table.rows.is_empty()).collect()
+    let tables = [
+        variants,
+        workloads,
+        tiers,
+        profiled::time,
+        profiled::hindsight,
+        passes,
+        functions,
+        counters,
+        profiled::payoffs,
+    ];
+    tables.into_iter().map(|table| table(summary)).filter(|table| !table.rows.is_empty()).collect()
 }
 
-fn optional(value: Option<f64>) -> String {
+pub(super) fn optional(value: Option<f64>) -> String {
     value.map(number).unwrap_or_default()
 }
 
@@ -119,7 +130,7 @@ fn functions(summary: &Summary) -> Table {
     let mut totals: BTreeMap<[&str; 3], [f64; 3]> = BTreeMap::new();
     for (cell, measured) in summary.column(variant).filter_map(|cell| Some((cell, cell.measured.as_ref()?))) {
         for c in measured.stats().flat_map(|stats| &stats.compilations) {
-            let total = totals.entry([cell.workload, &c.function, &c.tier]).or_default();
+            let total = totals.entry([cell.workload, function_name(&c.function), &c.tier]).or_default();
             for (sum, part) in total.iter_mut().zip([1.0, c.compile_ns as f64 / 1e6, c.code_bytes as f64 / 1e3]) {
                 *sum += part / measured.runs.len() as f64;
             }
@@ -133,6 +144,23 @@ fn functions(summary: &Summary) -> Table {
     table
 }
 
+fn counter(cell: &Cell, name: &str) -> Option<f64> {
+    cell.measured.as_ref()?.counters.get(name).copied()
+}
+
+/// Only for a machine with hardware counters.
+fn counters(summary: &Summary) -> Table {
+    let headings = ["workload", "variant", ">instructions", ">cycles", ">branch misses", ">cache misses"];
+    let mut table = Table::new("counters", "Hardware counters: a whole process, divided by its iterations", &headings);
+    for cell in summary.cells.iter().filter(|cell| counter(cell, "instructions").is_some()) {
+        let each =
+            |name| optional(counter(cell, name).zip(cell.measured.as_ref()).map(|(count, m)| count / m.iterations));
+        let counts = ["instructions", "cycles", "branch_misses", "cache_misses"].map(each);
+        table.rows.push([cell.workload.to_owned(), cell.variant.to_owned()].into_iter().chain(counts).collect());
+    }
+    table
+}
+
 /// `summary.csv`: a row for each cell, with numbers for programs to read.
 pub fn flat(summary: &Summary) -> Table {
     fn work<'a>(cell: &'a Cell) -> Option<&'a Work> {
@@ -141,8 +169,12 @@ pub fn flat(summary: &Summary) -> Table {
     fn tier_ms(cell: &Cell, tier: &str) -> Option<f64> {
         Some(work(cell)?.tier(tier).map_or(0.0, |tier| tier.compile_ms))
     }
+    fn time_ms(cell: &Cell, place: &str) -> Option<f64> {
+        let times = Some(&work(cell)?.time_ms).filter(|times| !times.is_empty())?;
+        Some(times.get(place).copied().unwrap_or(0.0))
+    }
     type Column = (&'static str, fn(&Cell) -> Option<f64>);
-    let columns: [Column; 21] = [
+    let columns: [Column; _] = [
         (">processes", |cell| Some(cell.measured.as_ref()?.runs.len() as f64)),
         (">iterations", |cell| Some(cell.measured.as_ref()?.iterations)),
         (">steady_ms", |cell| Some(cell.measured.as_ref()?.steady_ms)),
@@ -166,6 +198,14 @@ pub fn flat(summary: &Summary) -> Table {
         (">deopts", |cell| work(cell)?.deopts),
         (">gc_ms", |cell| work(cell)?.gc_ms),
         (">peak_mb", |cell| Some(cell.measured.as_ref()?.peak_mb)),
+        (">interpreter_ms", |cell| time_ms(cell, "interpreter")),
+        (">baseline_ms", |cell| time_ms(cell, "baseline")),
+        (">midtier_ms", |cell| time_ms(cell, "midtier")),
+        (">optimizer_ms", |cell| time_ms(cell, "optimizer")),
+        (">over_hindsight", |cell| Some(cell.hindsight?.ratio())),
+        (">cpu_ms", |cell| Some(counter(cell, "cpu_ns")? / 1e6)),
+        (">instructions", |cell| counter(cell, "instructions")),
+        (">cycles", |cell| counter(cell, "cycles")),
     ];
     let headings =
         [&["workload", "variant"], &columns.map(|(heading, _)| heading)[..], &["verdict", "remark", "failure"]]

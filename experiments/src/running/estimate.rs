@@ -28,7 +28,7 @@ pub fn estimate_ms(plan: &Plan) -> Result<(f64, bool), String> {
 
 fn one_run_ms(workload: &Workload, variant: &Variant) -> Result<Option<f64>, String> {
     let trial = Workload { budget_s: Some(TRIAL_BUDGET_S), ..workload.clone() };
-    let run = Runner::new(&trial, variant, TRIAL_LIMIT_S, &std::env::temp_dir())?.measure(0)?;
+    let run = Runner::new(&trial, variant, TRIAL_LIMIT_S, &std::env::temp_dir())?.measure(0, None)?;
     match &run.failure {
         Some(fault) if fault.timed_out => return Ok(None),
         Some(fault) => eprintln!("warning: {} fails under {}: {}", workload.name, variant.name, fault.message),

@@ -1,5 +1,6 @@
 //! Runs an experiment: one fresh process at a time, in rounds that each hold every workload under every variant.
 
+mod counters;
 mod engines;
 mod estimate;
 mod process;
@@ -119,11 +120,7 @@ impl<'a> Experiment<'a> {
             if self.done.has(job) {
                 continue;
             }
-            let runner = Runner::new(job.workload, job.variant, self.plan.time_limit_s, &self.scratch)?;
-            let mut run = runner.measure(job.round)?;
-            if job.round == 0 && run.failure.is_none() && run.stats.is_none() {
-                run.stats = runner.trace()?;
-            }
+            let run = self.run_job(job)?;
             if let Some(path) = files(job).find(|path| stamps[path] != stamp(path)) {
                 return Err(format!("{} changed while the experiment ran", path.display()));
             }
@@ -132,6 +129,35 @@ impl<'a> Experiment<'a> {
         }
         Ok(())
     }
+
+    fn run_job(&self, job: &Job) -> Result<Run, String> {
+        let runner_for = |variant| Runner::new(job.workload, variant, self.plan.time_limit_s, &self.scratch);
+        let runner = runner_for(job.variant)?;
+        let mut replay = None;
+        if let Some(model) = &job.variant.replay {
+            let decisions =
+                replay.insert(self.scratch.with_file_name("decisions").join(decisions_name(job.workload, model)));
+            if !decisions.exists()
+                && let Some(mut fault) = runner_for(model)?.record(decisions)?
+            {
+                fault.message.insert_str(0, &format!("recording the decisions of {}: ", model.name));
+                return Ok(Run { failure: Some(fault), ..runner.blank_run(job.round) });
+            }
+        }
+        let mut run = runner.measure(job.round, replay.as_deref())?;
+        if job.round == 0 && run.failure.is_none() && run.stats.is_none() {
+            run.stats = runner.trace()?;
+        }
+        Ok(run)
+    }
+}
+
+/// Names may hold anything, so the file has their plain letters, and a hash to keep it apart.
+fn decisions_name(workload: &Workload, variant: &Variant) -> String {
+    let mut hash = text::Fingerprint::default();
+    hash.add(serde_json::json!([workload, variant]).to_string().as_bytes());
+    let plain = |name: &str| name.chars().filter(char::is_ascii_alphanumeric).take(40).collect::<String>();
+    format!("{}-{}-{}.jsonl", plain(&workload.name), plain(&variant.name), hash.finish())
 }
 
 /// The files that a run depends on.

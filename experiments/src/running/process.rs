@@ -1,6 +1,8 @@
 //! Runs one process under a time limit.
 
+use super::counters::Counters;
 use super::protocol::Transcript;
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufReader};
 use std::path::Path;
@@ -12,11 +14,13 @@ use wait4::Wait4;
 pub struct Finished {
     pub status: ExitStatus,
     pub peak_bytes: u64,
+    pub counters: BTreeMap<String, u64>,
     pub transcript: Transcript,
 }
 
 /// Returns nothing if the process was killed at the limit. Sleeps while it runs, so as not to disturb it.
 pub fn run(command: &mut Command, stderr: &Path, limit: Duration) -> io::Result<Option<Finished>> {
+    let counters = Counters::open();
     let deadline = Instant::now() + limit;
     let (stdout, stdout_writer) = io::pipe()?;
     let mut child = command.stdin(Stdio::null()).stdout(stdout_writer).stderr(File::create(stderr)?).spawn()?;
@@ -27,7 +31,8 @@ pub fn run(command: &mut Command, stderr: &Path, limit: Duration) -> io::Result<
     if let Ok(transcript) = receiver.recv_timeout(limit) {
         while Instant::now() < deadline {
             if let Some(usage) = child.try_wait4()? {
-                return Ok(Some(Finished { status: usage.status, peak_bytes: usage.rusage.maxrss, transcript }));
+                let (peak_bytes, counters) = (usage.rusage.maxrss, counters.read());
+                return Ok(Some(Finished { status: usage.status, peak_bytes, counters, transcript }));
             }
             std::thread::sleep(Duration::from_micros(200));
         }

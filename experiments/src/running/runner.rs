@@ -46,24 +46,30 @@ impl<'a> Runner<'a> {
         Ok(Runner { workload, variant, limit: Duration::from_secs_f64(limit_s), scratch, scripts })
     }
 
-    /// A failure of the workload is part of the run. An error is the harness's, and nothing should be stored.
-    pub fn measure(&self, round: usize) -> Result<Run, String> {
+    /// A run that starts now, and has no results yet.
+    pub fn blank_run(&self, round: usize) -> Run {
         let (workload, variant) = (self.workload.name.clone(), self.variant.name.clone());
         let started_us = UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64;
-        let mut run = Run { format: FORMAT, workload, variant, round, started_us, ..Run::default() };
+        Run { format: FORMAT, workload, variant, round, started_us, ..Run::default() }
+    }
+
+    /// A failure of the workload is part of the run. An error is the harness's, and nothing should be stored.
+    pub fn measure(&self, round: usize, replay: Option<&Path>) -> Result<Run, String> {
+        let mut run = self.blank_run(round);
         let stats = self.scratch.path().join("stats.json");
         let is_gearbox = self.variant.engine == Engine::Gearbox;
-        let extra = if is_gearbox { vec!["--stats".into(), stats.clone().into()] } else { Vec::new() };
+        let mut extra = if is_gearbox { vec!["--stats".into(), stats.clone().into()] } else { Vec::new() };
+        extra.extend(replay.into_iter().flat_map(|path| ["--replay-tiers".into(), path.into()]));
 
         let start = Instant::now();
         let finished = self.launch(&extra)?;
         run.wall_ns = start.elapsed().as_nanos() as u64;
         let Some(finished) = finished else {
-            let message = format!("killed at the time limit of {} s", self.limit.as_secs_f64());
-            return Ok(Run { failure: Some(Fault { timed_out: true, message }), ..run });
+            return Ok(Run { failure: Some(self.timeout()), ..run });
         };
         run.peak_bytes = finished.peak_bytes;
-        run.failure = self.complaint(&finished)?.map(|message| Fault { timed_out: false, message });
+        run.failure = self.complaint(&finished)?;
+        run.counters = finished.counters;
         run.output = finished.transcript.output.finish();
         run.parts = finished.transcript.parts;
         if let (None, Some((began_ns, convention)), Some(first)) =
@@ -87,6 +93,26 @@ impl<'a> Runner<'a> {
         succeeded.then(|| engines::read_trace(engine, folder, &self.stderr())).transpose().map_err(about(folder))
     }
 
+    /// Records the tiering decisions of a process that is not timed. Gives its failure, if any, and then writes no file.
+    pub fn record(&self, decisions: &Path) -> Result<Option<Fault>, String> {
+        let recorded = self.scratch.path().join("decisions.jsonl");
+        let fault = match self.launch(&["--record-tiers".into(), recorded.clone().into()])? {
+            Some(finished) => self.complaint(&finished)?,
+            None => Some(self.timeout()),
+        };
+        if fault.is_none() {
+            let folder = decisions.parent().unwrap_or(decisions);
+            std::fs::create_dir_all(folder)
+                .and_then(|()| std::fs::rename(recorded, decisions))
+                .map_err(about(decisions))?;
+        }
+        Ok(fault)
+    }
+
+    fn timeout(&self) -> Fault {
+        Fault { timed_out: true, message: format!("killed at the time limit of {} s", self.limit.as_secs_f64()) }
+    }
+
     fn stderr(&self) -> PathBuf {
         self.scratch.path().join("stderr.txt")
     }
@@ -103,7 +129,7 @@ impl<'a> Runner<'a> {
     }
 
     /// What went wrong in a process, if anything.
-    fn complaint(&self, Finished { status, transcript, .. }: &Finished) -> Result<Option<String>, String> {
+    fn complaint(&self, Finished { status, transcript, .. }: &Finished) -> Result<Option<Fault>, String> {
         let mut stderr = Vec::new();
         let path = self.stderr();
         std::fs::File::open(&path)
@@ -125,7 +151,7 @@ impl<'a> Runner<'a> {
             lines.clone_from(&transcript.tail);
         }
         lines.insert(0, headline);
-        Ok(Some(lines.join("\n")))
+        Ok(Some(Fault { timed_out: false, message: lines.join("\n") }))
     }
 }
 

@@ -1,14 +1,15 @@
 //! The raw results. `samples.jsonl` has a [`Header`] on its first line and a [`Run`] on each line after it.
 
 mod merge;
+mod stats;
 mod store;
 
 pub use merge::merge;
+pub use stats::{Collections, Compilation, Event, Pass, Profile, ProfiledFunction, Sample, Stats};
 pub use store::{FILE_NAME, Store, numbered_folder};
 
 use crate::config::Plan;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -113,6 +114,9 @@ pub struct Run {
     pub wall_ns: u64,
     /// The most memory that the process had resident.
     pub peak_bytes: u64,
+    /// The processor's and the kernel's counts for the whole process, as far as the machine gives them.
+    #[serde(default)]
+    pub counters: BTreeMap<String, u64>,
     /// Why the run has no valid times.
     pub failure: Option<Fault>,
     /// `class`, `suite` or `script`.
@@ -162,85 +166,4 @@ pub struct Fault {
     pub timed_out: bool,
     /// A headline, then what the process printed about it.
     pub message: String,
-}
-
-/// What `gearbox run --stats` writes, or as much of it as a peer's trace gives.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Stats {
-    /// In order.
-    pub compilations: Vec<Compilation>,
-    /// In order; none given if the engine does not tell.
-    pub deopts: Option<Vec<Event>>,
-    /// Running loops that moved into a tier's code.
-    #[serde(default)]
-    pub osr_entries: Vec<Event>,
-    /// Code thrown away because an assumption broke.
-    #[serde(default)]
-    pub invalidations: Vec<Event>,
-    /// The collector's totals.
-    pub gc: Option<Collections>,
-    /// Compilations that a tier gave up.
-    #[serde(default)]
-    pub failures: Vec<Event>,
-    /// What the report does not use is kept all the same.
-    #[serde(flatten)]
-    pub other: BTreeMap<String, Value>,
-}
-
-/// One function compiled by one tier.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Compilation {
-    /// Its name.
-    pub function: String,
-    /// The tier's name.
-    pub tier: String,
-    /// Whether it was compiled to be entered at a loop.
-    pub osr: bool,
-    /// When, on the engine's clock.
-    pub at_ns: Option<u64>,
-    /// How long it took.
-    pub compile_ns: u64,
-    /// Of the function itself.
-    pub bytecode_bytes: u64,
-    /// Of the functions inlined into it.
-    pub inlined_bytecode_bytes: u64,
-    /// Of machine code.
-    pub code_bytes: u64,
-    /// False if the code was thrown away before it ran.
-    pub installed: Option<bool>,
-    /// In order.
-    pub passes: Vec<Pass>,
-}
-
-/// One pass of one compilation.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Pass {
-    /// Its name.
-    pub name: String,
-    /// How long it took.
-    pub ns: u64,
-    /// How many rewrites it made.
-    pub changes: u64,
-}
-
-/// Something that happened to a function.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Event {
-    /// When, on the engine's clock.
-    pub at_ns: Option<u64>,
-    /// The function, the tier, and whatever else the engine says.
-    #[serde(flatten)]
-    pub other: BTreeMap<String, Value>,
-}
-
-/// The garbage collector's totals.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Collections {
-    /// Of the young generation.
-    pub minor: u64,
-    /// Of the whole heap.
-    pub major: u64,
-    /// In all.
-    pub pause_ns: u64,
 }

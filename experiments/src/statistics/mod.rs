@@ -1,9 +1,11 @@
 //! From raw iteration times to answers. The process is the unit of repetition: [`Warmup`] finds each process's steady
 //! state, and [`Ratio`] compares the means of those across processes.
 
+mod activity;
 mod agreement;
 mod comparison;
 mod options;
+mod payoff;
 mod ratio;
 mod summary;
 mod warmup;
@@ -11,6 +13,7 @@ mod work;
 
 pub use comparison::{Change, Comparison};
 pub use options::{Ablation, Sweep, Switch};
+pub use payoff::{Hindsight, Payoff};
 pub use ratio::{Ratio, Verdict};
 pub use summary::{Cell, Measured, Overall, Summary};
 pub use warmup::{Class, Warmup};
@@ -25,6 +28,12 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
 /// Zero if there are no values.
 pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     quantile(&mut values.into_iter().collect::<Vec<_>>(), 0.5)
+}
+
+/// Nothing if there are no values.
+pub fn geometric_mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    let logarithms: Vec<f64> = values.into_iter().map(f64::ln).collect();
+    (!logarithms.is_empty()).then(|| mean(logarithms).exp())
 }
 
 /// Interpolates between neighbours, in linear time. Reorders `values`.

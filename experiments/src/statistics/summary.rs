@@ -1,7 +1,7 @@
 //! Everything that the tables and plots show, worked out from the samples. It is also `summary.json`.
 
 use super::agreement::{Expected, disagreement};
-use super::{Class, Ratio, Warmup, Work, mean, median};
+use super::{Class, Hindsight, Payoff, Ratio, Warmup, Work, geometric_mean, mean, median};
 use crate::config::{Engine, Plan, Variant};
 use crate::samples::{Header, Machine, Run, Samples, Stats};
 use crate::text;
@@ -22,6 +22,8 @@ pub struct Summary<'a> {
     pub overall: Vec<Overall<'a>>,
     /// For each workload, for each variant.
     pub cells: Vec<Cell<'a>>,
+    /// For each workload, for each function that took much of its time, for each tier.
+    pub payoffs: Vec<Payoff<'a>>,
 }
 
 /// A variant over all workloads.
@@ -35,6 +37,8 @@ pub struct Overall<'a> {
     pub speedup: Option<Ratio>,
     /// The same for whole runs, with loading and warm-up.
     pub whole_run_speedup: Option<Ratio>,
+    /// The policy's time over that of the best choice in hindsight: the geometric mean over the workloads.
+    pub over_hindsight: Option<f64>,
     /// The mean over the workloads.
     pub work: Option<Work>,
 }
@@ -56,6 +60,8 @@ pub struct Cell<'a> {
     pub whole_run_speedup: Option<Ratio>,
     /// The iteration, counted from 1, from which its total time stays below the reference's.
     pub ahead_from: Option<usize>,
+    /// Not there without a variant that only interprets, or if the options change the code.
+    pub hindsight: Option<Hindsight>,
     /// Not there if it failed or has not run.
     #[serde(flatten)]
     pub measured: Option<Measured<'a>>,
@@ -84,6 +90,8 @@ pub struct Measured<'a> {
     pub warmup_ms: Option<f64>,
     /// The most memory resident.
     pub peak_mb: f64,
+    /// The processor's and the kernel's counts for a whole process, as far as the machine gives them.
+    pub counters: BTreeMap<&'a str, f64>,
     /// Not there if the engine does not tell.
     pub work: Option<Work>,
     /// Each iteration's median time, as far as every process ran.
@@ -119,6 +127,9 @@ impl<'a> Measured<'a> {
             warmup_ms: (!warmed.is_empty())
                 .then(|| median(warmed.iter().map(|times| times.iter().fold(0.0, |a, b| a + b)))),
             peak_mb: mean(runs.iter().map(|run| run.peak_bytes as f64 / 1e6)),
+            counters: (runs.iter().flat_map(|run| run.counters.keys()))
+                .map(|name| (name.as_str(), mean(runs.iter().filter_map(|run| Some(*run.counters.get(name)? as f64)))))
+                .collect(),
             work: Work::of(&[runs.iter().filter_map(|run| run.stats.as_ref()).collect()]),
             curve_ms: (0..shortest).map(|index| median(times.iter().map(|times| times[index]))).collect(),
             runs: runs.to_vec(),
@@ -175,6 +186,7 @@ impl<'a> Cell<'a> {
             speedup: None,
             whole_run_speedup: None,
             ahead_from: None,
+            hindsight: None,
             measured,
         }
     }
@@ -188,7 +200,8 @@ impl<'a> Summary<'a> {
         samples.runs.iter().for_each(|run| grouped.entry((&run.workload, &run.variant)).or_default().push(run));
         let reference = plan.reference_index();
 
-        let mut summary = Summary { header, warnings: Vec::new(), overall: Vec::new(), cells: Vec::new() };
+        let mut summary =
+            Summary { header, warnings: Vec::new(), overall: Vec::new(), cells: Vec::new(), payoffs: Vec::new() };
         for workload in &plan.workloads {
             let runs_of = |variant: &'a Variant| grouped.remove(&(&workload.name, &variant.name)).unwrap_or_default();
             let runs: Vec<Vec<&Run>> = plan.variants.iter().map(runs_of).collect();
@@ -204,6 +217,13 @@ impl<'a> Summary<'a> {
             summary
                 .cells
                 .par_extend(cells.map(|(variant, runs)| Cell::of(&workload.name, variant, runs, expected.as_ref())));
+        }
+
+        let payoffs: Vec<_> = (0..plan.workloads.len()).into_par_iter().map(|row| summary.payoffs_of(row)).collect();
+        for (row, found) in summary.cells.chunks_mut(plan.variants.len().max(1)).zip(payoffs) {
+            let (payoffs, hindsights) = found.unwrap_or_default();
+            summary.payoffs.extend(payoffs);
+            row.iter_mut().zip(hindsights).for_each(|(cell, hindsight)| cell.hindsight = hindsight);
         }
 
         for (index, variant) in plan.variants.iter().enumerate() {
@@ -222,6 +242,7 @@ impl<'a> Summary<'a> {
                 workloads: summary.column(index).filter(|cell| cell.speedup.is_some()).count(),
                 speedup: summary.ratio(reference, index, 0..plan.workloads.len()),
                 whole_run_speedup: summary.whole_run_ratio(index, 0..plan.workloads.len()),
+                over_hindsight: geometric_mean(summary.column(index).filter_map(|cell| Some(cell.hindsight?.ratio()))),
                 work: Work::of(&stats),
             });
         }

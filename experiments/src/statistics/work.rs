@@ -3,6 +3,7 @@
 use crate::config::TIERS;
 use crate::samples::Stats;
 use serde::Serialize;
+use std::collections::BTreeMap;
 
 /// Means for one process.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -15,6 +16,10 @@ pub struct Work {
     pub deopts: Option<f64>,
     /// Not given if the engine does not tell.
     pub gc_ms: Option<f64>,
+    /// The time that the engine's thread spent in each tier and each part of the engine, if it tells.
+    pub time_ms: BTreeMap<String, f64>,
+    /// The same as shares of a run, so that a long run weighs no more than a short one.
+    pub time_share: BTreeMap<String, f64>,
 }
 
 /// One tier's part of [`Work`].
@@ -53,6 +58,9 @@ impl Work {
         for group in &groups {
             group.iter().for_each(|stats| work.add(stats, 1.0 / (groups.len() * group.len()) as f64));
         }
+        // A very short process has no samples.
+        let sampled: f64 = work.time_share.values().sum();
+        work.time_share.values_mut().for_each(|share| *share /= sampled);
         work.tiers.sort_by_key(|tier| tier_rank(&tier.tier));
         (!groups.is_empty()).then_some(work)
     }
@@ -60,7 +68,14 @@ impl Work {
     fn add(&mut self, stats: &Stats, weight: f64) {
         let ms = |ns: u64| weight * ns as f64 / 1e6;
         if let Some(deopts) = &stats.deopts {
-            *self.deopts.get_or_insert(0.0) += weight * deopts.len() as f64;
+            *self.deopts.get_or_insert(0.0) +=
+                weight * stats.counts.get("deopts").map_or(deopts.len() as f64, |&n| n as f64);
+        }
+        let times = stats.profile.iter().flat_map(|profile| &profile.time_ns);
+        let total_ns: u64 = times.clone().map(|(_, ns)| ns).sum();
+        for (place, &ns) in times.filter(|_| total_ns > 0) {
+            *self.time_ms.entry(place.clone()).or_default() += ms(ns);
+            *self.time_share.entry(place.clone()).or_default() += weight * ns as f64 / total_ns as f64;
         }
         if let Some(collections) = &stats.gc {
             *self.gc_ms.get_or_insert(0.0) += ms(collections.pause_ns);

@@ -77,6 +77,17 @@ fn sweeps_cross_and_ablations_switch_off_in_turn() {
 }
 
 #[test]
+fn a_pipeline_gives_tiers_and_options_that_set_can_change() {
+    let config =
+        "workloads = ['builtin:cloth']\nvariant = [{ name = 'a', pipeline = 'v8-2010', set.midtier.threshold = 7 }]";
+    let variant = &load(&Lab::new(), "a.toml", config).unwrap().variants[0];
+    assert_eq!(
+        serde_json::json!([variant.tiers, variant.set]),
+        serde_json::json!([["baseline", "midtier"], { "baseline.threshold": "0", "midtier.threshold": "7" }])
+    );
+}
+
+#[test]
 fn errors_name_the_file_the_line_and_the_key() {
     let lab = Lab::new();
     let variant = "[[variant]]\nname = 'first'\n[[variant]]\nname = 'second'\n";
@@ -113,6 +124,10 @@ fn errors_name_the_file_the_line_and_the_key() {
             "a.toml:7: variant[1].tiers: qjs has only an interpreter",
         ),
         (format!("{variant}engine = 'node'\nset = {{}}"), "a.toml:7: variant[1].set: this key is for gearbox only"),
+        (format!("{variant}pipeline = 'v8-2012'"), "a.toml:6: variant[1].pipeline: unknown pipeline `v8-2012`; did"),
+        (format!("{variant}pipeline = 'v8-2017'\ntiers = []"), "a.toml:7: variant[1].tiers: this key does not go with"),
+        (format!("{variant}replay = 'frist'"), "a.toml:6: variant[1].replay: unknown earlier variant `frist`; did"),
+        (format!("{variant}replay = 'first'\ntiers = []"), "`first` has the tier `baseline`, which this variant lacks"),
         (format!("{variant}command = ['./absent']"), "a.toml:4: variant[1]: `./absent` is not installed"),
         (format!("{variant}[[variant]]\nname = 'first'"), "a.toml:6: variant[2]: the name `first` is used twice"),
     ] {

@@ -39,6 +39,26 @@ fn the_summary_recovers_the_truth() {
 }
 
 #[test]
+fn time_by_tier_break_even_and_hindsight_recover_the_truth() {
+    let lab = Lab::new();
+    let ladder = "variant = [{ name = '0', tiers = [] }, { name = '1', tiers = ['baseline'] },
+        { name = '2', tiers = ['baseline', 'midtier'] }, { name = '3' }]";
+    simulate(&lab, "out", &format!("workloads = ['builtin:cloth']\n{ladder}"), |_| {});
+    assert_has(&lab.gearbox("report out", 0).stdout, "The midtier clearly gains on the tier below for 1 of 1 hot");
+    let summary = lab.summary("out");
+    let full = cell(&summary, "cloth", "3");
+    assert_near(&full["work"]["time_share"]["interpreter"], 0.25);
+    assert_near(&full["work"]["time_ms"]["optimizer"], 60.0);
+    // Each tier halves a call of 10 µs, for 2 ms.
+    for (rank, calls) in [400.0, 800.0, 1600.0].into_iter().enumerate() {
+        assert_near(&summary["payoffs"][rank]["break_even_calls"], calls);
+    }
+    // At best, only the optimizer compiles, and all 50 iterations run in its code.
+    assert_near(&summary["overall"][3]["over_hindsight"], (80.0 + 6.0) / (50.0 * 1.25 + 2.0));
+    assert_eq!(summary["overall"][0]["over_hindsight"], json!(null));
+}
+
+#[test]
 fn every_plot_is_drawn_and_names_stay_text() {
     let lab = Lab::new();
     simulate(&lab, "out", EVERYTHING, |_| {});
@@ -47,7 +67,7 @@ fn every_plot_is_drawn_and_names_stay_text() {
     assert_has(&printed, "The control, a duplicate of the reference, is as fast as “interpreter”");
     let page = lab.read("out/report.html");
     let plots = "compile-vs-speed tier-cost speedup ablation sweep sweep-2 warmup warmup-3 cumulative events \
-                 compile-by-pass compile-by-size memory";
+                 time-by-tier time-by-workload break-even hindsight compile-by-pass compile-by-size memory";
     for plot in plots.split(' ') {
         assert_has(&page, &lab.read(&format!("out/plots/{plot}.svg")));
         assert!(std::fs::read(lab.path(&format!("out/plots/{plot}.png"))).unwrap().starts_with(b"\x89PNG"));

@@ -47,6 +47,23 @@ fn options_reach_the_engine_and_are_checked_first() {
 }
 
 #[test]
+fn a_variant_can_replay_the_decisions_of_another() {
+    let lab = Lab::new();
+    lab.write("a.js", "function f() {} class Benchmark { runIteration() { for (let i = 0; i < 50; i++) f(); } }");
+    let variant = |name: &str, keys: &str| format!("[[variant]]\nname = '{name}'\ntiers = ['baseline']\n{keys}\n");
+    let never = "set.'baseline.threshold' = 1000000";
+    let variants =
+        [variant("model", ""), variant("never", never), variant("copy", &format!("{never}\nreplay = 'model'"))];
+    lab.write("e.toml", &format!("workloads = ['a.js']\nprocesses = 1\niterations = 3\n{}", variants.concat()));
+    lab.gearbox("experiment e.toml --out out", 0);
+    let compiles_f = |name: &str| {
+        let run = lab.runs("out").into_iter().find(|run| run["variant"] == name).unwrap();
+        run["stats"]["compilations"].as_array().unwrap().iter().any(|compilation| compilation["function"] == "f")
+    };
+    assert_eq!(["model", "never", "copy"].map(compiles_f), [true, false, true]);
+}
+
+#[test]
 fn the_three_conventions_are_followed() {
     crate::conventions::check(&Lab::new(), VARIANTS);
 }

@@ -2,7 +2,9 @@
 
 use crate::support::Lab;
 use gearbox::config::{Host, Plan};
-use gearbox::samples::{Compilation, Event, FORMAT, Header, Part, Pass, Run, Samples, Stats};
+use gearbox::samples::{
+    Compilation, Event, FORMAT, Header, Part, Pass, Profile, ProfiledFunction, Run, Sample, Samples, Stats,
+};
 
 /// An engine with four options, so that tests do not change with the real one's.
 pub fn load(lab: &Lab, name: &str, text: &str) -> Result<Plan, String> {
@@ -46,6 +48,7 @@ pub fn simulate(lab: &Lab, folder: &str, config: &str, edit: impl Fn(&mut Run)) 
             ..Compilation::default()
         };
         let deopts = Some(tiers.iter().map(|_| Event { at_ns: Some(end_ns), ..Event::default() }).collect());
+        let (compilations, profile) = (tiers.iter().map(compile).collect(), Some(profile(&tiers, &iterations_ns)));
         let mut run = Run {
             format: FORMAT,
             workload: job.workload.name.clone(),
@@ -56,13 +59,33 @@ pub fn simulate(lab: &Lab, folder: &str, config: &str, edit: impl Fn(&mut Run)) 
             convention: "class".into(),
             load_ns: 2_000_000 * tiers.len() as u64,
             parts: vec![Part { end_ns, iterations_ns, results: vec![(0, "42".into())], ..Part::default() }],
-            stats: Some(Stats { compilations: tiers.iter().map(compile).collect(), deopts, ..Stats::default() }),
+            stats: Some(Stats { compilations, deopts, profile, ..Stats::default() }),
             ..Run::default()
         };
         edit(&mut run);
         runs.push(run);
     }
     Samples { header: Header::new("simulated", plan), runs }.save(&lab.path(folder)).unwrap();
+}
+
+/// All the time goes to one function, which each iteration calls 1,000 times: in the interpreter for the first two, and
+/// then in the highest tier.
+fn profile(tiers: &[String], iterations_ns: &[u64]) -> Profile {
+    let mut profile = Profile { interval_ns: 500_000, ..Profile::default() };
+    let warm_ns: u64 = iterations_ns.iter().take(2).sum();
+    for at_ns in (profile.interval_ns / 2..iterations_ns.iter().sum()).step_by(profile.interval_ns as usize) {
+        let tier = tiers.last().filter(|_| at_ns > warm_ns).map_or("interpreter", |tier| tier).to_owned();
+        *profile.time_ns.entry(tier.clone()).or_default() += profile.interval_ns;
+        profile.samples.push(Sample(at_ns, tier.clone(), Some(tier), Some(0)));
+    }
+    profile.functions.push(ProfiledFunction {
+        name: "<b>hot".into(),
+        bytecode_bytes: 100,
+        calls: tiers.is_empty().then_some(1000 * iterations_ns.len() as u64),
+        compile_ns: tiers.iter().map(|tier| (tier.clone(), 2_000_000)).collect(),
+        ..ProfiledFunction::default()
+    });
+    profile
 }
 
 /// A config that leads to every plot, with names that need escaping.
