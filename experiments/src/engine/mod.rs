@@ -117,7 +117,7 @@ impl Setup {
 }
 
 /// The command-line options that choose a [`Setup`].
-#[derive(clap::Args, Clone)]
+#[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Engine options")]
 pub struct EngineArgs {
     /// Any subset of baseline,midtier,optimizer, or `interpreter` for none [default: all]
@@ -134,10 +134,16 @@ pub struct EngineArgs {
 impl EngineArgs {
     /// The error is for the user.
     pub fn setup(&self) -> Result<Setup, String> {
-        let Some(name) = &self.pipeline else { return Setup::new(self.tiers.as_deref(), &self.set) };
+        let EngineArgs { tiers, set, .. } = self.expanded()?;
+        Setup::new(tiers.as_deref(), &set)
+    }
+
+    /// The same choice, with the pipeline spelled out as tiers and settings. The error is for the user.
+    pub fn expanded(&self) -> Result<EngineArgs, String> {
+        let Some(name) = &self.pipeline else { return Ok(self.clone()) };
         let pipeline = Pipeline::named(name)?;
-        let tiers: Vec<String> = pipeline.tiers.iter().map(|tier| (*tier).to_owned()).collect();
-        Setup::new(Some(&tiers), &pipeline.settings().chain(self.set.clone()).collect::<Vec<_>>())
+        let tiers = Some(pipeline.tiers.iter().map(|tier| (*tier).to_owned()).collect());
+        Ok(EngineArgs { tiers, pipeline: None, set: pipeline.settings().chain(self.set.clone()).collect() })
     }
 }
 

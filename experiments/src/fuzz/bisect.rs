@@ -81,7 +81,7 @@ mod tests {
 
     #[test]
     fn blames_the_tier_pass_and_compilation_that_a_failure_needs() {
-        let all = Variant::chosen(&EngineArgs { tiers: None, set: Vec::new() }).unwrap().with("stress.gc_every", 9);
+        let all = Variant::chosen(&EngineArgs::default()).unwrap().with("stress.gc_every", 9);
         let Some(top) = all.tiers.last().cloned() else { return };
         let guilty = all.passes().into_iter().rfind(|(key, is_on)| *is_on && key.starts_with(&top));
         let report = blame(all, |variant| {

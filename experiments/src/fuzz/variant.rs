@@ -20,6 +20,7 @@ pub struct Variant {
 impl Variant {
     /// What the user has asked for, compiled on the main thread unless they say otherwise, so that runs repeat.
     pub fn chosen(args: &EngineArgs) -> Result<Variant, String> {
+        let args = args.expanded()?;
         args.setup()?;
         let is_chosen = |name: &String| args.tiers.as_ref().is_none_or(|tiers| tiers.contains(name));
         let tiers = tier_names().into_iter().map(String::from).filter(is_chosen).collect();

@@ -42,12 +42,12 @@ fn time_goes_to_the_tier_and_the_function_that_spent_it_even_if_inlined() {
 
 #[test]
 fn builtins_and_chores_have_places_of_their_own() {
-    let splitting = "const text = 'a'.repeat(1e5); function letters() { return text.split('').length; }
-        for (let i = 0; i < 100; i++) letters();";
-    assert_mostly(&stats("--tiers interpreter", splitting), "builtins", Some(("interpreter", "letters")));
+    let searching = "const text = 'a'.repeat(1e6); function letters() { return text.indexOf('b'); }
+        for (let i = 0; i < 3000; i++) letters();";
+    assert_mostly(&stats("--tiers interpreter", searching), "builtins", Some(("interpreter", "letters")));
     for tier in gearbox::engine::tier_names().into_iter().take(1) {
         let options = format!("--tiers {tier} --set {tier}.threshold=0");
-        assert_mostly(&stats(&options, splitting), "builtins", Some((tier, "letters")));
+        assert_mostly(&stats(&options, searching), "builtins", Some((tier, "letters")));
         let matching = "const text = 'ab'.repeat(1e5); for (let i = 0; i < 100; i++) /^(?:a|b)*c/.test(text);";
         assert_mostly(&stats("", matching), "regexp", None);
     }
