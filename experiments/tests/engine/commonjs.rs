@@ -1,7 +1,7 @@
 //! `require`, and how scripts tell Node from a shell.
 
-use crate::run_code;
 use crate::support::{Lab, assert_has};
+use crate::{pipe_into, run_code};
 
 #[test]
 fn require_finds_files_from_the_file_that_asks() {
@@ -94,4 +94,59 @@ fn es_modules_and_commonjs_load_each_other_once() {
     lab.write("main.mjs", "import './a b.mjs';");
     assert_eq!(lab.gearbox("run main.mjs", 0).stdout, "runs\n2 1 2 true a b.mjs\n");
     assert_has(&lab.gearbox("run -e require('./waits.mjs')", 1).stderr, "waits.mjs has a top-level await");
+}
+
+#[test]
+fn fs_writes_and_lists_files_and_gives_failures_a_code() {
+    let code = "const fs = require('fs');
+        fs.mkdirSync('x/y', { recursive: true }); fs.writeFileSync('x/b', 'long text'); fs.writeFileSync('x/b', 'é'); fs.appendFileSync('x/b', '21', 'hex');
+        print(fs.readFileSync('x/b', 'utf8'), fs.statSync('x/b').size, fs.statSync('none', { throwIfNoEntry: false }));
+        print(fs.readdirSync('x', { withFileTypes: true }).map((entry) => entry.name + entry.isDirectory()));
+        try { fs.mkdirSync('x') } catch (error) { fs.writeSync(1, error.code + '\\n') }
+        fs.readFile('none', (error) => { print(error.code); require('fs/promises').readdir('x').then(print); });";
+    assert_eq!(run_code(code, 0).stdout, "é! 3 undefined\nbfalse,ytrue\nEEXIST\nENOENT\nb,y\n");
+}
+
+#[test]
+fn standard_input_comes_whole_or_by_lines() {
+    let lab = Lab::new();
+    for (code, wanted) in [
+        ("print(require('fs').readFileSync(0).length)", "8\n"),
+        ("process.stdin.setEncoding('utf8').on('data', (text) => print(text.length)).on('end', print)", "7\n\n"),
+        ("require('readline').createInterface({ input: process.stdin }).on('line', print)", "é\n\nend\n"),
+        ("Array.fromAsync(require('readline').createInterface(process.stdin)).then(print)", "é,,end\n"),
+    ] {
+        lab.write("a.js", code);
+        assert_eq!(pipe_into(&lab, "run a.js", "é\r\n\nend").stdout, wanted);
+    }
+}
+
+#[test]
+fn ticks_run_before_jobs_and_exit_listeners_last() {
+    let code = "process.on('exit', (status) => { print('exit', status); process.exitCode++; });
+        Promise.resolve().then(() => process.nextTick(print, 3)).then(() => print(2)); process.nextTick(print, 1);";
+    assert_eq!(run_code(code, 1).stdout, "1\n2\n3\nexit 0\n");
+    assert_eq!(run_code(&format!("{code} process.exit(4)"), 5).stdout, "exit 4\n");
+}
+
+/// Libraries that find `process.nextTick` and `require` take the rest for granted.
+#[test]
+fn a_required_file_finds_what_it_expects_of_node() {
+    let lab = Lab::new();
+    lab.write(
+        "library.js",
+        "const os = require('os'); print(typeof global, os.platform() === process.platform, typeof process.version,
+            require('fs').realpathSync('library.js') === __filename, process.execArgv.length, os.availableParallelism() > 0);",
+    );
+    assert_eq!(lab.gearbox("run -e require('./library')", 0).stdout, "object true string true 0 true\n");
+}
+
+#[test]
+fn event_targets_drop_listeners_that_ran_once_or_were_aborted() {
+    let code = "const target = new EventTarget(), controller = new AbortController(), { signal } = controller;
+        target.addEventListener('a', () => print('once'), { once: true });
+        target.addEventListener('a', { handleEvent: (event) => event.preventDefault() }, { signal });
+        const send = () => print(target.dispatchEvent(new Event('a', { cancelable: true })));
+        send(); send(); controller.abort('why'); send(); print(signal.reason);";
+    assert_eq!(run_code(code, 0).stdout, "once\nfalse\nfalse\ntrue\nwhy\n");
 }

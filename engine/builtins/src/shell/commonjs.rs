@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 
 use gearbox_bytecode::Source;
 use gearbox_runtime::Found;
-use gearbox_vm::{Args, JsResult, Key, Object, Value, Vm, trace_fields};
+use gearbox_vm::{Args, Attributes, Descriptor, IntoKey, JsResult, Key, Object, Value, Vm, trace_fields};
 use rustc_hash::FxHashMap;
 
-use super::files::{failure, read_text};
+use super::files::{coded_failure, failure, read_text};
 use super::node::standard_module;
 use super::packages::{self, parse_json};
 
@@ -46,7 +46,7 @@ pub(super) fn install(vm: &mut Vm) {
 fn script_variable(vm: &mut Vm, name: Key, in_typeof: bool) -> JsResult<Option<Value>> {
     let name = name.to_string();
     if name == "global" && !in_typeof {
-        return Ok(Some(vm.global().into()));
+        return define_global(vm).map(|()| Some(vm.global().into()));
     }
     let Some(index) = VARIABLES.iter().position(|&variable| variable == name) else { return Ok(None) };
     let script = vm.stack_trace(1).first().map(|entry| entry.code.template.source.name.clone()).unwrap_or_default();
@@ -59,12 +59,22 @@ fn script_variable(vm: &mut Vm, name: Key, in_typeof: bool) -> JsResult<Option<V
     Ok(Some(module.variables[index]))
 }
 
+/// Gives the global object its name in Node, unless the program has a use of its own for that.
+fn define_global(vm: &mut Vm) -> JsResult<()> {
+    let (global, key) = (vm.global(), "global".into_key(vm));
+    if !global.has_own(vm, key)? {
+        global.define_own_property(vm, key, Descriptor::data(global, Attributes::HIDDEN))?;
+    }
+    Ok(())
+}
+
 /// The path of a source. One that comes from no file is taken to lie in the working directory.
 pub(super) fn full_path(name: &str) -> PathBuf {
     std::fs::canonicalize(name).or_else(|_| std::path::absolute(name)).unwrap_or_default()
 }
 
 fn new_module(vm: &mut Vm, path: &Path) -> JsResult<Module> {
+    define_global(vm)?;
     let (object, exports) = (vm.new_object(), vm.new_object());
     let file: Value = vm.string(&path.to_string_lossy()).into();
     let folder: Value = vm.string(&path.parent().unwrap_or(path).to_string_lossy()).into();
@@ -113,10 +123,7 @@ fn resolve(vm: &mut Vm, args: Args) -> JsResult<PathBuf> {
     if let Some(file) = packages::find(vm, &folder, &request, "require")? {
         return Ok(file);
     }
-    let message = format!("Cannot find module '{request}' from {}", folder.display());
-    let (error, code) = (vm.new_error(gearbox_vm::ErrorKind::Error, &message), vm.atom("MODULE_NOT_FOUND"));
-    error.object().create_data_property(vm, "code", code)?;
-    Err(vm.throw(error))
+    Err(coded_failure(vm, &format!("Cannot find module '{request}' from {}", folder.display()), "MODULE_NOT_FOUND"))
 }
 
 /// What `import` finds: a package's file, or the exports of CommonJS or of one of Node's own modules.

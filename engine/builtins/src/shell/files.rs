@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use gearbox_bytecode::Source;
-use gearbox_vm::{Args, ErrorKind, JsResult, Proto, Throw, Value, Vm};
+use gearbox_vm::{Args, Attributes, ErrorKind, JsResult, Property, Proto, Throw, Value, Vm};
 
 pub(super) fn install(vm: &mut Vm) {
     vm.define(vm.global()).method("load", 1, load).method("read", 1, read).alias("readFile", "read");
@@ -34,6 +34,13 @@ pub(super) fn failure(vm: &mut Vm, message: String) -> Throw {
     vm.throw_error(ErrorKind::Error, message)
 }
 
+/// Throws an `Error` with one of Node's codes.
+pub(super) fn coded_failure(vm: &mut Vm, message: &str, code: &str) -> Throw {
+    let (error, code) = (vm.new_error(ErrorKind::Error, message), vm.atom(code));
+    error.object().put(vm, "code", Property::data(code, Attributes::ALL));
+    vm.throw(error)
+}
+
 fn load(vm: &mut Vm, args: Args) -> JsResult {
     let mut result = Value::UNDEFINED;
     for index in 0..args.count().max(1) {
@@ -45,7 +52,7 @@ fn load(vm: &mut Vm, args: Args) -> JsResult {
 }
 
 /// Text or, with "binary" after the path, an `ArrayBuffer`.
-pub(super) fn read(vm: &mut Vm, args: Args) -> JsResult {
+fn read(vm: &mut Vm, args: Args) -> JsResult {
     let path = vm.to_string(args.get(0))?.to_rust_string();
     let bytes = std::fs::read(&path).map_err(|error| failure(vm, unreadable(path.as_ref(), error)))?;
     if args.get(1).as_string().is_some_and(|mode| mode.to_rust_string() == "binary") {

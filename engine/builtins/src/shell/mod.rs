@@ -38,8 +38,8 @@ pub fn install(vm: &mut Vm, host: Host) {
     files::install(vm);
     timers::install(vm);
     commonjs::install(vm);
-    node::install(vm);
-    process::install(vm, host);
+    let process = process::install(vm, host);
+    node::install(vm, process);
     vm.define(vm.global()).method("gc", 0, |vm, _| {
         vm.collect(Collection::Major);
         Ok(Value::UNDEFINED)

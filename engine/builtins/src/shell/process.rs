@@ -1,8 +1,9 @@
 //! `process`, `scriptArgs` and `performance`, and the way out of the process.
 
+use std::collections::VecDeque;
 use std::time::{Duration, UNIX_EPOCH};
 
-use gearbox_vm::{Args, Attributes, JsResult, NativeFn, Object, Value, Vm, trace_fields};
+use gearbox_vm::{Args, Attributes, IntoKey, JsResult, NativeFn, Object, Property, Value, Vm, trace_fields};
 
 use super::{Host, Stream, output};
 
@@ -15,11 +16,14 @@ struct Process {
     at_exit: Option<AtExit>,
     /// The status that `exit` was asked for, while it flushes.
     status: i32,
+    is_exiting: bool,
+    /// Each is an array of a function and its arguments.
+    ticks: VecDeque<Value>,
 }
 
-trace_fields!(Process { object });
+trace_fields!(Process { object, ticks });
 
-pub(super) fn install(vm: &mut Vm, host: Host) {
+pub(super) fn install(vm: &mut Vm, host: Host) -> Object {
     let mut arguments = std::env::args_os().take(1).map(|name| name.to_string_lossy().into_owned());
     let argv = string_array(vm, arguments.next().iter().chain(&host.script).chain(&host.arguments));
     let script_args = string_array(vm, &host.arguments);
@@ -41,13 +45,10 @@ pub(super) fn install(vm: &mut Vm, host: Host) {
         .method("cwd", 0, working_directory)
         .method("nextTick", 1, next_tick)
         .method("uptime", 0, |vm, _| Ok(vm.started.elapsed().as_secs_f64().into()))
-        .method("memoryUsage", 0, memory_usage)
-        .method("exit", 1, |vm, args| {
-            let status = if args.get(0).is_nullish() { requested_status(vm)? } else { vm.to_int32(args.get(0))? };
-            exit(vm, status)
-        })
+        .method("exit", 1, exit_on_request)
         .object;
-    *vm.state() = Process { object: Some(process), at_exit: host.at_exit, status: 0 };
+    *vm.state() = Process { object: Some(process), at_exit: host.at_exit, ..Process::default() };
+    define_facts(vm, process);
 
     let origin = UNIX_EPOCH.elapsed().unwrap_or_default().saturating_sub(vm.started.elapsed());
     vm.define_namespace("performance")
@@ -60,6 +61,7 @@ pub(super) fn install(vm: &mut Vm, host: Host) {
         output::write(vm, Stream::Stderr, message.as_bytes());
         end(vm, 1)
     };
+    process
 }
 
 /// Flushes the output, runs [`Host::at_exit`] and ends the process. The engine is not torn down, which would only take time.
@@ -81,7 +83,7 @@ pub(super) fn end(vm: &mut Vm, status: i32) -> ! {
 }
 
 /// `process.exitCode`, or 0.
-pub(super) fn requested_status(vm: &mut Vm) -> JsResult<i32> {
+fn requested_status(vm: &mut Vm) -> JsResult<i32> {
     let Some(process) = vm.state::<Process>().object else { return Ok(0) };
     let code = process.get(vm, "exitCode")?;
     vm.to_int32(code)
@@ -91,7 +93,7 @@ pub(super) fn milliseconds(time: Duration) -> f64 {
     time.as_nanos() as f64 / 1e6
 }
 
-fn string_array<'a>(vm: &mut Vm, texts: impl IntoIterator<Item = &'a String>) -> Value {
+pub(super) fn string_array<'a>(vm: &mut Vm, texts: impl IntoIterator<Item = &'a String>) -> Value {
     let array = vm.new_array(&[]);
     for text in texts {
         let text = vm.string(text);
@@ -150,21 +152,71 @@ fn working_directory(vm: &mut Vm, _: Args) -> JsResult {
     Ok(vm.string(&folder.to_string_lossy()).into())
 }
 
-fn memory_usage(vm: &mut Vm, _: Args) -> JsResult {
-    let usage = vm.new_object();
-    let bytes = vm.heap_bytes();
-    usage.create_data_property(vm, "heapUsed", bytes)?;
-    Ok(usage.into())
+fn next_tick(vm: &mut Vm, args: Args) -> JsResult {
+    vm.require_callable(args.get(0))?;
+    let call = vm.new_array(args.values());
+    vm.state::<Process>().ticks.push_back(call.into());
+    Ok(Value::UNDEFINED)
 }
 
-/// Queues the call among the promise jobs, where Node would put it before them.
-fn next_tick(vm: &mut Vm, args: Args) -> JsResult {
-    let (callback, arguments) = (vm.require_callable(args.get(0))?, vm.new_array(args.rest(1)));
-    let call: NativeFn = |vm, args| {
-        let arguments = vm.list_from_array_like(args.capture(1))?;
-        vm.call(args.capture(0), Value::UNDEFINED, &arguments)
+/// Runs the calls that `process.nextTick` has queued, then the jobs, until there are none of either.
+pub(super) fn run_ticks_and_jobs(vm: &mut Vm) -> JsResult<()> {
+    loop {
+        while let Some(call) = vm.state::<Process>().ticks.pop_front() {
+            let call = vm.list_from_array_like(call)?;
+            vm.call(call[0], Value::UNDEFINED, &call[1..])?;
+        }
+        gearbox_runtime::run_jobs(vm)?;
+        if vm.state::<Process>().ticks.is_empty() {
+            return Ok(());
+        }
+    }
+}
+
+/// Tells the listeners of `process.on("exit")`, once, and gives the status that they leave.
+pub(super) fn announce_exit(vm: &mut Vm) -> JsResult<i32> {
+    let (listeners, state) = ("_events".into_key(vm), vm.state::<Process>());
+    if !std::mem::replace(&mut state.is_exiting, true)
+        && let Some(process) = state.object.filter(|process| process.peek(listeners).is_some())
+    {
+        let (status, name) = (requested_status(vm)?, vm.atom("exit"));
+        vm.invoke(process.into(), "emit", &[name.into(), status.into()])?;
+    }
+    requested_status(vm)
+}
+
+fn exit_on_request(vm: &mut Vm, args: Args) -> JsResult {
+    let wanted = (!args.get(0).is_nullish()).then(|| vm.to_int32(args.get(0))).transpose()?;
+    if let Some((process, status)) = vm.state::<Process>().object.zip(wanted) {
+        process.set(vm, "exitCode", status)?;
+    }
+    let status = announce_exit(vm)?;
+    exit(vm, status)
+}
+
+/// Describes the engine and the machine, the latter in Node's words.
+fn define_facts(vm: &mut Vm, process: Object) {
+    use std::env::consts::{ARCH, OS};
+    let platform = match OS {
+        "macos" => "darwin",
+        "windows" => "win32",
+        other => other,
     };
-    let job = gearbox_runtime::anonymous(vm, 0, call, &[callback, arguments.into()]);
-    gearbox_runtime::enqueue_job(vm, job);
-    Ok(Value::UNDEFINED)
+    let arch = match ARCH {
+        "x86_64" => "x64",
+        "aarch64" => "arm64",
+        other => other,
+    };
+    let (versions, no_options) = (vm.new_object(), vm.new_array(&[]));
+    let version = concat!("v", env!("CARGO_PKG_VERSION"));
+    for (holder, key, text) in [
+        (process, "platform", platform),
+        (process, "arch", arch),
+        (process, "version", version),
+        (versions, "gearbox", &version[1..]),
+    ] {
+        let text = vm.string(text);
+        holder.put(vm, key, Property::data(text, Attributes::ALL));
+    }
+    vm.define(process).value("versions", versions).value("execArgv", no_options).value("pid", std::process::id());
 }

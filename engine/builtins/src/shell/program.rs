@@ -45,7 +45,7 @@ impl Program {
 pub fn run(vm: &mut Vm, programs: Vec<Program>) -> i32 {
     let result = programs.into_iter().try_for_each(|program| start(vm, program)).and_then(|()| {
         while run_timer(vm, None)? {}
-        process::requested_status(vm).map_err(|throw| report::uncaught(vm, throw))
+        process::announce_exit(vm).map_err(|throw| report::uncaught(vm, throw))
     });
     result.unwrap_or_else(|report| {
         write(vm, Stream::Stderr, report.as_bytes());
@@ -89,7 +89,7 @@ pub(super) fn run_timer(vm: &mut Vm, due_by: Option<Instant>) -> Result<bool, St
 /// What follows a script or a timer that had this result: its jobs run, and then no rejection may be left unhandled.
 /// The error is a report for the user.
 pub(super) fn finish_task<T>(vm: &mut Vm, result: Result<T, Throw>) -> Result<T, String> {
-    let result = result.and_then(|value| gearbox_runtime::run_jobs(vm).map(|()| value));
+    let result = result.and_then(|value| process::run_ticks_and_jobs(vm).map(|()| value));
     let value = result.map_err(|throw| report::uncaught(vm, throw))?;
     match gearbox_runtime::take_unhandled_rejection(vm) {
         Some(reason) => Err(report::rejection(vm, "Unhandled promise rejection:", reason)),

@@ -1,7 +1,7 @@
 //! The parts of Node's modules and globals that benchmarks and libraries commonly use. They are written in JavaScript,
 //! and each file runs when something from it is first needed.
 
-use std::path::Path;
+mod system;
 
 use gearbox_bytecode::Source;
 use gearbox_runtime::anonymous;
@@ -10,26 +10,12 @@ use gearbox_vm::{Args, Attributes, Descriptor, JsResult, Object, Property, Value
 use super::{commonjs, console, files};
 
 /// Each file is a function of the host's functions and the global object, which returns an object of what it defines.
-#[derive(Clone, Copy)]
-enum File {
-    Modules,
-    Bytes,
-    Clone,
-}
-
-const FILES: [(&str, &str); 3] = [
-    ("node:modules", include_str!("modules.js")),
-    ("node:bytes", include_str!("bytes.js")),
-    ("node:clone", include_str!("clone.js")),
-];
-
-const GLOBALS: [(&str, File); 6] = [
-    ("Buffer", File::Bytes),
-    ("TextDecoder", File::Bytes),
-    ("TextEncoder", File::Bytes),
-    ("atob", File::Bytes),
-    ("btoa", File::Bytes),
-    ("structuredClone", File::Clone),
+const FILES: [(&str, &str); 5] = [
+    ("modules", include_str!("modules.js")),
+    ("bytes", include_str!("bytes.js")),
+    ("clone", include_str!("clone.js")),
+    ("events", include_str!("events.js")),
+    ("system", include_str!("system.js")),
 ];
 
 #[derive(Default)]
@@ -37,19 +23,29 @@ struct Loaded([Option<Object>; FILES.len()]);
 
 trace_fields!(Loaded { 0 });
 
-/// Each global is an accessor until it is first read or written.
-pub(super) fn install(vm: &mut Vm) {
+pub(super) fn install(vm: &mut Vm, process: Object) {
+    let global = vm.global();
+    define_lazily(vm, global, "bytes", &["Buffer", "TextDecoder", "TextEncoder", "atob", "btoa"]);
+    define_lazily(vm, global, "clone", &["structuredClone"]);
+    define_lazily(vm, global, "events", &["AbortController", "AbortSignal", "Event", "EventTarget"]);
+    define_lazily(vm, process, "system", &["cpuUsage", "emitWarning", "memoryUsage", "stdin"]);
+    define_lazily(vm, process, "system", &["emit", "listeners", "off", "on", "once", "removeListener"]);
+}
+
+/// Each property is an accessor until it is first read or written.
+fn define_lazily(vm: &mut Vm, holder: Object, file: &str, names: &[&str]) {
     fn settle(vm: &mut Vm, args: Args) -> JsResult {
-        let (name, file) = GLOBALS[vm.to_length(args.capture(0))? as usize];
-        let value = if args.count() > 0 { args.get(0) } else { load(vm, file)?.get(vm, name)? };
-        let key = gearbox_vm::IntoKey::into_key(name, vm);
-        vm.global().define_own_property(vm, key, Descriptor::data(value, Attributes::HIDDEN))?;
+        let (holder, key) = (vm.require_object(args.capture(0))?, vm.to_key(args.capture(2))?);
+        let value = if args.count() > 0 { args.get(0) } else { load_named(vm, args.capture(1))?.get(vm, key)? };
+        holder.define_own_property(vm, key, Descriptor::data(value, Attributes::HIDDEN))?;
         Ok(value)
     }
-    for (index, (name, _)) in GLOBALS.into_iter().enumerate() {
-        let function = anonymous(vm, 0, settle, &[index.into()]);
+    let file = vm.atom(file);
+    for name in names {
+        let name = vm.atom(name);
+        let function = anonymous(vm, 0, settle, &[holder.into(), file.into(), name.into()]);
         let accessor = Property::accessor(vm, function, function, Attributes::CONFIGURABLE);
-        vm.global().put(vm, name, accessor);
+        holder.put(vm, name, accessor);
     }
 }
 
@@ -58,26 +54,31 @@ pub(super) fn standard_module(vm: &mut Vm, name: &str) -> JsResult<Option<Value>
     if name.starts_with(['.', '/']) {
         return Ok(None);
     }
-    Ok(load(vm, File::Modules)?.get(vm, name.strip_prefix("node:").unwrap_or(name))?.defined())
+    Ok(load(vm, "modules")?.get(vm, name.strip_prefix("node:").unwrap_or(name))?.defined())
 }
 
-fn load(vm: &mut Vm, file: File) -> JsResult<Object> {
-    if let Some(exports) = vm.state::<Loaded>().0[file as usize] {
+fn load_named(vm: &mut Vm, name: Value) -> JsResult<Object> {
+    let name = vm.to_string(name)?.to_rust_string();
+    load(vm, &name)
+}
+
+fn load(vm: &mut Vm, name: &str) -> JsResult<Object> {
+    let file = FILES.iter().position(|&(known, _)| known == name).expect("only these files ask for each other");
+    if let Some(exports) = vm.state::<Loaded>().0[file] {
         return Ok(exports);
     }
-    let (name, text) = FILES[file as usize];
-    let (function, host) = (gearbox_runtime::run_script(vm, Source::new(name, text))?, new_host(vm));
+    let function = gearbox_runtime::run_script(vm, Source::new(format!("node:{name}"), FILES[file].1))?;
+    let host = new_host(vm);
     let exports = vm.call(function, Value::UNDEFINED, &[host.into(), vm.global().into()])?;
     let exports = vm.require_object(exports)?;
-    Ok(*vm.state::<Loaded>().0[file as usize].insert(exports))
+    Ok(*vm.state::<Loaded>().0[file].insert(exports))
 }
 
 fn new_host(vm: &mut Vm) -> Object {
     let host = vm.new_object();
+    system::define(&mut vm.define(host));
     vm.define(host)
-        .method("bytes", 0, |vm, _| load(vm, File::Bytes).map(Value::from))
-        .method("read", 1, files::read)
-        .method("exists", 1, |vm, args| Ok(Path::new(&vm.to_string(args.get(0))?.to_rust_string()).exists().into()))
+        .method("load", 1, |vm, args| load_named(vm, args.get(0)).map(Value::from))
         .method("format", 0, |vm, args| console::format(vm, args.values()).map(|text| vm.string(&text).into()))
         .method("inspect", 1, |vm, args| {
             console::inspect_with_options(vm, args.get(0), args.get(1)).map(|text| vm.string(&text).into())

@@ -3,16 +3,6 @@
   "use strict";
   const { process, performance } = global;
 
-  const fs = {
-    existsSync: host.exists,
-    readFileSync(file, options) {
-      const encoding = typeof options === "string" ? options : options?.encoding;
-      if (/^utf-?8$/i.test(encoding)) return host.read(file);
-      const bytes = host.bytes().Buffer.from(host.read(file, "binary"));
-      return encoding ? bytes.toString(encoding) : bytes;
-    },
-  };
-
   const withoutLastSlash = (file) => file.replace(/(?<=[^/])\/+$/, "");
   const path = {
     sep: "/",
@@ -91,11 +81,14 @@
     deepStrictEqual: comparison("to be deeply equal to", isDeepStrictEqual),
     notDeepStrictEqual: comparison("not to be deeply equal to", (a, b) => !isDeepStrictEqual(a, b)),
   });
+  const strictComparisons = { equal: assert.strictEqual, notEqual: assert.notStrictEqual, deepEqual: assert.deepStrictEqual, notDeepEqual: assert.notDeepStrictEqual };
 
+  host.inspect.custom = Symbol.for("nodejs.util.inspect.custom");
   const util = {
     format: host.format,
     inspect: host.inspect,
     isDeepStrictEqual: (a, b) => isDeepStrictEqual(a, b),
+    deprecate: (callee) => callee,
     inherits(child, parent) {
       child.super_ = parent;
       Object.setPrototypeOf(child.prototype, parent.prototype);
@@ -103,44 +96,39 @@
     promisify: (callee) => function (...args) {
       return new Promise((resolve, reject) => callee.call(this, ...args, (error, value) => (error ? reject(error) : resolve(value))));
     },
-    get TextDecoder() { return host.bytes().TextDecoder; },
-    get TextEncoder() { return host.bytes().TextEncoder; },
+    get TextDecoder() { return host.load("bytes").TextDecoder; },
+    get TextEncoder() { return host.load("bytes").TextEncoder; },
   };
 
-  // A function, because old code calls it on its own objects. Lists of listeners are replaced, never changed.
-  function EventEmitter() {}
-  const listenersOf = (emitter) => (emitter._events ??= new Map());
-  Object.assign(EventEmitter.prototype, {
-    listeners(name) { return [...(listenersOf(this).get(name) ?? [])]; },
-    listenerCount(name) { return this.listeners(name).length; },
-    on(name, listener) { return listenersOf(this).set(name, [...this.listeners(name), listener]), this; },
-    once(name, listener) {
-      const wrapper = Object.assign((...args) => (this.off(name, wrapper), listener.apply(this, args)), { listener });
-      return this.on(name, wrapper);
+  // Other contexts would need other realms.
+  const vm = {
+    runInThisContext: (code) => (0, eval)(code),
+    Script: class Script {
+      #code;
+      constructor(code) { this.#code = code; }
+      runInThisContext() { return vm.runInThisContext(this.#code); }
     },
-    off(name, listener) {
-      const all = this.listeners(name), at = all.findLastIndex((one) => one === listener || one.listener === listener);
-      if (at >= 0) listenersOf(this).set(name, all.toSpliced(at, 1));
-      return this;
-    },
-    removeAllListeners(name) { return name === undefined ? listenersOf(this).clear() : listenersOf(this).delete(name), this; },
-    emit(name, ...args) {
-      const all = listenersOf(this).get(name) ?? [];
-      if (all.length === 0 && name === "error") throw args[0];
-      for (const listener of all) listener.apply(this, args);
-      return all.length > 0;
-    },
-  });
-  Object.assign(EventEmitter.prototype, { addListener: EventEmitter.prototype.on, removeListener: EventEmitter.prototype.off });
-  EventEmitter.EventEmitter = EventEmitter;
+  };
+
+  const timerPromises = {
+    setTimeout: (delay, value) => new Promise((resolve) => setTimeout(resolve, delay, value)),
+    setImmediate: (value) => new Promise((resolve) => setImmediate(resolve, value)),
+  };
 
   let buffer;
   return {
-    __proto__: null, assert, fs, path, process, url, util,
-    get buffer() { return (buffer ??= { Buffer: host.bytes().Buffer }); },
-    events: EventEmitter,
+    __proto__: null, assert, path, process, url, util, vm,
+    "assert/strict": Object.assign(assert.bind(), assert, strictComparisons),
+    get buffer() { return (buffer ??= { Buffer: host.load("bytes").Buffer }); },
+    get events() { return host.load("events").EventEmitter; },
+    get fs() { return host.load("system").fs; },
+    get "fs/promises"() { return this.fs.promises; },
+    get os() { return host.load("system").os; },
+    get readline() { return host.load("system").readline; },
     module: { createRequire: (file) => host.requireIn(path.dirname(file.toString().startsWith("file:") ? url.fileURLToPath(file) : file)) },
-    os: { EOL: "\n" },
     perf_hooks: { performance },
+    "timers/promises": timerPromises,
+    // Output has no colours, so nothing is told of a terminal.
+    tty: { isatty: () => false },
   };
 });
