@@ -21,7 +21,11 @@ const HAS_TIERS: bool = cfg!(all(target_arch = "x86_64", target_os = "linux"));
 /// Every tier, from lowest to highest.
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 fn all_tiers() -> Vec<Box<dyn Tier>> {
-    vec![Box::new(gearbox_baseline::Baseline::default()), Box::new(gearbox_midtier::tier())]
+    vec![
+        Box::new(gearbox_baseline::Baseline::default()),
+        Box::new(gearbox_midtier::tier()),
+        Box::new(gearbox_optimizer::tier()),
+    ]
 }
 
 #[cfg(not(all(target_arch = "x86_64", target_os = "linux")))]

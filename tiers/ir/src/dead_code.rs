@@ -27,7 +27,7 @@ impl Graph {
     pub fn is_required(&self, node: NodeId) -> bool {
         match self[node].placement() {
             Placement::Fixed => true,
-            Placement::Checks => !matches!(self[node].op, Op::Int(..)),
+            Placement::Checks => self.relies_on_ranges || !matches!(self[node].op, Op::Int(..)),
             Placement::Floats | Placement::Allocates => false,
         }
     }

@@ -51,6 +51,10 @@ impl Aliases {
         }
     }
 
+    pub fn intersects(self, other: Aliases) -> bool {
+        self.0 & other.0 != 0
+    }
+
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }

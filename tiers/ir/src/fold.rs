@@ -104,6 +104,8 @@ fn convert(graph: &mut Graph, conversion: Conversion, input: NodeId) -> Option<F
         // Raw booleans count as numbers only where that was asked for.
         (Conversion::Bool, Conversion::Tagged) => again(source),
         (Conversion::Unsigned | Conversion::OddballAsNumber, _) => None,
+        // Code below the check may rely on the box itself being an int32's.
+        (Conversion::Int32, Conversion::Tagged) if graph[source].repr == Repr::Float64 => None,
         (_, Conversion::Tagged) if graph[source].repr != Repr::Bool => again(source),
         (Conversion::Tagged, Conversion::Int32 | Conversion::Bool) if graph[source].repr == Repr::Tagged => {
             Some(Folded::Node(source))
@@ -263,7 +265,9 @@ pub fn question(graph: &mut Graph, condition: Condition, inputs: &[NodeId]) -> O
         Condition::Unsigned(comparison) => {
             numbers.map(|(a, b)| Answer::Known(comparison.holds(a as i32 as u32, b as i32 as u32)))
         }
-        Condition::Int(comparison) if lhs == rhs => Some(Answer::Known(comparison.holds(0, 0))),
+        Condition::Int(comparison) if lhs == rhs && graph[lhs].state.is_none() => {
+            Some(Answer::Known(comparison.holds(0, 0)))
+        }
         Condition::Int(comparison) if a.is_some() => ask(Condition::Int(comparison.mirrored()), &[rhs, lhs]),
         Condition::Int(comparison) if comparison.is_equality() && graph.constant_int(rhs) == Some(0) => {
             Some(Answer::Ask(Condition::Truthy, smallvec![lhs], false))

@@ -139,6 +139,8 @@ pub struct Graph {
     pub counting: Option<Counting>,
     /// A double may be a NaN with any bits, having come from a typed array.
     pub has_impure_floats: bool,
+    /// Other checks have gone because int32 arithmetic is known to be exact, so its own must stay even if it is unused.
+    pub relies_on_ranges: bool,
     pub inlined_bytecode_bytes: usize,
 }
 

@@ -7,6 +7,7 @@
 
 #![forbid(unsafe_code)]
 
+mod allocate;
 mod allocation;
 mod branches;
 mod build;
@@ -24,6 +25,7 @@ mod runner;
 mod types;
 mod verify;
 
+pub use allocate::allocate_registers;
 pub use allocation::{Allocation, Loc, Step, Wanted};
 pub use branches::{fold_branches, remove_unreachable_blocks};
 pub use build::Inlining;

@@ -160,20 +160,19 @@ impl Runner {
     }
 
     /// Runs a step that the tier cannot do without, and that returns how many changes it made.
-    pub fn run<G: Verify>(&mut self, name: &'static str, graph: &mut G, step: impl FnOnce(&mut G) -> u32) {
+    pub fn run<G: Verify>(&mut self, name: &'static str, graph: &mut G, step: impl FnOnce(&mut G) -> u32) -> u32 {
         let start = Instant::now();
         let changes = step(graph);
         self.record(name, start, changes);
         if let Err(fault) = if self.verifies { graph.verify() } else { Ok(()) } {
             panic!("after {name}: {fault}");
         }
+        changes
     }
 
     /// Runs a pass unless it is switched off.
-    pub fn run_pass<G: Verify>(&mut self, pass: Pass, graph: &mut G, step: impl FnOnce(&mut G) -> u32) {
-        if self.is_on(pass) {
-            self.run(pass.name, graph, step);
-        }
+    pub fn run_pass<G: Verify>(&mut self, pass: Pass, graph: &mut G, step: impl FnOnce(&mut G) -> u32) -> u32 {
+        if self.is_on(pass) { self.run(pass.name, graph, step) } else { 0 }
     }
 
     /// Times a step that makes something new.

@@ -82,7 +82,7 @@ impl Type {
     }
 
     /// The values that may have one of these element kinds, given as bits.
-    pub(crate) fn with_elements(kinds: u32) -> Type {
+    pub fn with_elements(kinds: u32) -> Type {
         let of_kind = |kind: ElementKind| match kind {
             _ if kinds & kind.bit() == 0 => Type::empty(),
             ElementKind::Int32 | ElementKind::Double | ElementKind::Any => Type::ARRAY,

@@ -5,10 +5,6 @@
 
 #![forbid(unsafe_code)]
 
-mod edges;
-mod liveness;
-mod registers;
-
 use gearbox_ir::{Allocation, Graph, Inlining, OptimizingTier, Pipeline, Runner};
 
 static PIPELINE: Pipeline = Pipeline {
@@ -34,5 +30,5 @@ pub fn tier() -> OptimizingTier {
 
 fn improve(graph: &mut Graph, runner: &mut Runner) -> Allocation {
     runner.run("dead-code", graph, gearbox_ir::remove_dead_code);
-    runner.time("allocate-registers", || registers::allocate(graph))
+    runner.time("allocate-registers", || gearbox_ir::allocate_registers(graph))
 }

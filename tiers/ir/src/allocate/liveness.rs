@@ -3,7 +3,7 @@
 //! Nodes are numbered in the order of their blocks. A value counts as live from its own number to that of its last use,
 //! or to the end of any loop that uses it without defining it. That is more than needed, but takes one backward walk.
 
-use gearbox_ir::{BlockId, Graph, NodeId, Wanted};
+use crate::{BlockId, Graph, NodeId, Wanted};
 
 #[derive(Clone, Copy, Default)]
 struct Range {

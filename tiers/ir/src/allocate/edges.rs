@@ -1,10 +1,10 @@
 //! Registers at the start of a block, and the moves that make each predecessor agree with them.
 
-use gearbox_ir::{BlockId, Loc, NodeId, Step};
+use crate::{BlockId, Loc, NodeId, Step};
 use gearbox_x64::SCRATCH2;
 use smallvec::SmallVec;
 
-use crate::registers::{Allocator, REGISTERS, Registers, location};
+use super::{Allocator, REGISTERS, Registers, location};
 
 /// So many registers of a class are left free on entering a loop, for what it computes.
 const SPARE_REGISTERS: usize = 3;

@@ -4,12 +4,15 @@
 //! ever wanted from memory gets a *home* there, and is stored to it once, where it is defined. Constants and the frame's
 //! own registers have homes from the start.
 
+mod edges;
+mod liveness;
+
 use std::ops::Range;
 
-use gearbox_ir::{Allocation, BlockId, Graph, Loc, NodeId, Op, Repr, Step, Wanted};
+use crate::{Allocation, BlockId, Graph, Loc, NodeId, Op, Repr, Step, Wanted};
 use gearbox_x64::{ALLOCATABLE, ALLOCATABLE_FLOATS, RAX, Xmm};
 
-use crate::liveness::Liveness;
+use self::liveness::Liveness;
 
 /// Registers are numbered with the general ones first.
 const GENERAL: usize = ALLOCATABLE.len();
@@ -31,7 +34,7 @@ pub struct Placed {
     pub home: Loc,
 }
 
-pub struct Allocator<'a> {
+struct Allocator<'a> {
     pub graph: &'a Graph,
     pub live: Liveness,
     pub position: u32,
@@ -52,8 +55,9 @@ pub struct Allocator<'a> {
     pub loops: Vec<(BlockId, Registers)>,
 }
 
-pub fn allocate(graph: &Graph) -> Allocation {
-    let home = |(index, node): (usize, &gearbox_ir::Node)| match node.op {
+/// The graph must have no dead code.
+pub fn allocate_registers(graph: &Graph) -> Allocation {
+    let home = |(index, node): (usize, &crate::Node)| match node.op {
         Op::Constant(_) => Loc::Constant(NodeId::new(index)),
         Op::FrameSlot { reg, .. } => Loc::Frame(reg),
         _ => Loc::None,

@@ -1,0 +1,3 @@
+//! The passes that rewrite loops.
+
+pub mod licm;
