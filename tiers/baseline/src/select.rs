@@ -260,7 +260,8 @@ impl Selector<'_> {
 
     fn arithmetic(&mut self, instruction: Instruction, seen: Seen) -> Option<Template> {
         let unary = || match instruction.as_unary()?.0 {
-            UnaryOp::Increment => Some((BinaryOp::Add, Rhs::Int(1))),
+            // The stub for addition would join a string to the 1.
+            UnaryOp::Increment => Some((BinaryOp::Sub, Rhs::Int(-1))),
             UnaryOp::Decrement => Some((BinaryOp::Sub, Rhs::Int(1))),
             UnaryOp::Negate => Some((BinaryOp::Mul, Rhs::Int(-1))),
             UnaryOp::BitNot => Some((BinaryOp::Xor, Rhs::Int(-1))),

@@ -308,7 +308,10 @@ pub fn truncatable(graph: &mut Graph, node: NodeId, depth: u32) -> Option<(Binar
         BinaryOp::Div | BinaryOp::Mod => integer_behind(graph, operand, false).is_some(),
         BinaryOp::Mul => {
             let is_small = |&factor: &NodeId| {
-                graph.constant_value(factor).and_then(Value::as_number).is_some_and(|n| n.abs() < 2097152.0)
+                graph
+                    .constant_value(factor)
+                    .and_then(Value::as_number)
+                    .is_some_and(|n| n.abs() < exact_factor(false).into())
             };
             operands.iter().any(is_small)
                 && [false, true].into_iter().any(|unsigned| integer_behind(graph, operand, unsigned).is_some())
@@ -366,4 +369,9 @@ pub fn refold_branch(graph: &mut Graph, block: crate::BlockId) -> Option<bool> {
 impl Condition {
     /// `0 <= first < second`, for a second input that is not negative.
     pub const IN_BOUNDS: Condition = Condition::Unsigned(Comparison::Less);
+}
+
+/// An int32 times a factor below this is exact as a double, even as one of the 256 terms of a sum if it `is_term`.
+pub(crate) fn exact_factor(is_term: bool) -> u32 {
+    1 << if is_term { 12 } else { 21 }
 }

@@ -116,15 +116,21 @@ impl Builder<'_> {
         if is_int && self.exits() == 0 && self.graph[node].repr == Repr::Tagged {
             return self.unbox(Conversion::Int32, node);
         }
-        self.truncate_within(node, TRUNCATION_DEPTH)
+        self.truncate_within(node, TRUNCATION_DEPTH, false)
     }
 
-    fn truncate_within(&mut self, node: NodeId, depth: u32) -> Reached<NodeId> {
+    /// A term of a sum may lose only multiples of 2^32, and neither a fraction nor its being NaN.
+    fn truncate_within(&mut self, node: NodeId, depth: u32, is_term: bool) -> Reached<NodeId> {
+        let is_division = |operator| matches!(operator, BinaryOp::Div | BinaryOp::Mod);
         let (operator, overflow, [lhs, rhs]) = match self.graph[node].op {
-            Op::Int(operator, Overflow::Leaves) if depth > 0 && self.graph[node].is_temporary => {
+            Op::Int(operator, Overflow::Leaves)
+                if depth > 0 && self.graph[node].is_temporary && (!is_term || !is_division(operator)) =>
+            {
                 let operands = [self.graph.input(node, 0), self.graph.input(node, 1)];
-                let is_small =
-                    self.graph.constant_int(operands[1]).is_some_and(|factor| factor.unsigned_abs() < 1 << 21);
+                let is_small = self
+                    .graph
+                    .constant_int(operands[1])
+                    .is_some_and(|factor| factor.unsigned_abs() < fold::exact_factor(is_term));
                 (
                     operator,
                     if operator == BinaryOp::Mul && !is_small { Overflow::LeavesUnlessZero } else { Overflow::Wraps },
@@ -136,14 +142,16 @@ impl Builder<'_> {
                 None if self.graph[node].op == Op::Convert(Conversion::Float64)
                     && self.graph[self.graph.input(node, 0)].repr == Repr::Int32 =>
                 {
-                    return self.truncate_within(self.graph.input(node, 0), depth);
+                    return self.truncate_within(self.graph.input(node, 0), depth, is_term);
                 }
                 None => return self.unbox(Conversion::Truncated, node),
             },
         };
         // Only sums and shifts are indifferent to whether their operands have wrapped around.
         let mut operand = |operand| match operator {
-            BinaryOp::Add | BinaryOp::Sub | BinaryOp::Shr => self.truncate_within(operand, depth.saturating_sub(1)),
+            BinaryOp::Add | BinaryOp::Sub | BinaryOp::Shr => {
+                self.truncate_within(operand, depth.saturating_sub(1), operator != BinaryOp::Shr)
+            }
             _ => self.unbox(Conversion::Truncated, operand),
         };
         let operands = [operand(lhs)?, operand(rhs)?];

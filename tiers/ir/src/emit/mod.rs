@@ -29,6 +29,8 @@ struct Emitter<'a> {
     /// The doubles that instructions read from memory.
     float_constants: Vec<(u64, Label)>,
     stresses_deopts: bool,
+    /// Where the code for each position starts, if any function has been inlined.
+    positions: Vec<(Label, u32)>,
 }
 
 pub fn emit(graph: &Graph, allocation: &Allocation, stresses_deopts: bool) -> Artifact {
@@ -57,6 +59,7 @@ pub fn emit(graph: &Graph, allocation: &Allocation, stresses_deopts: bool) -> Ar
         exits: exits::Exits::new(graph, &mut asm),
         float_constants: Vec::new(),
         stresses_deopts,
+        positions: Vec::new(),
         asm,
     };
     for is_cold in [false, true] {
@@ -101,10 +104,18 @@ impl<'a> Emitter<'a> {
                 Step::Node(node, first) => {
                     (self.node, self.locations) = (node, &allocation.locations[first as usize..]);
                     self.exits.start_node();
+                    self.note_position();
                     self.operation(block);
                 }
                 Step::Block(_) => {}
             }
+        }
+    }
+
+    fn note_position(&mut self) {
+        let origin = self.graph[self.node].origin;
+        if self.graph.inlined_bytecode_bytes > 0 && self.positions.last().is_none_or(|&(_, last)| last != origin) {
+            self.positions.push((self.asm.here(), origin));
         }
     }
 
@@ -212,6 +223,7 @@ impl<'a> Emitter<'a> {
         Artifact {
             code,
             exits: ExitTable { registers: self.graph.state_registers.clone(), ..table },
+            positions: self.positions.into_iter().map(|(start, position)| (offset_of(start), position)).collect(),
             invalidation_points: points.into_iter().map(offset_of).collect(),
             inlined_bytecode_bytes: self.graph.inlined_bytecode_bytes,
             ..Artifact::default()
