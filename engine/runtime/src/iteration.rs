@@ -1,7 +1,7 @@
 //! The iterator protocol, for Rust code.
 
 use gearbox_vm::{
-    Definer, Dense, Gc, HostData, JsResult, List, NativeFn, Object, Proto, Shape, Throw, Value, Vm, trace_fields,
+    Array, Definer, Dense, Gc, HostData, JsResult, List, NativeFn, Object, Proto, Shape, Throw, Value, Vm, trace_fields,
 };
 
 /// An iterator and its `next` method.
@@ -10,7 +10,7 @@ pub struct Iter {
     pub object: Object,
     pub next: Value,
     /// What `next` does short of making a result, if it is a standard one.
-    shortcut: Option<Step>,
+    shortcut: Option<&'static Methods>,
 }
 
 trace_fields!(Iter { object, next });
@@ -37,7 +37,7 @@ impl Iter {
     /// GetIteratorDirect.
     pub fn direct(vm: &mut Vm, object: Object) -> JsResult<Iter> {
         let next = object.get(vm, vm.names.next)?;
-        let shortcut = vm.state::<Shortcuts>().0.iter().find(|known| known.next == next).map(|known| known.step);
+        let shortcut = vm.state::<Shortcuts>().0.iter().find(|known| known.next == next).map(|known| known.methods);
         Ok(Iter { object, next, shortcut })
     }
 
@@ -51,26 +51,48 @@ impl Iter {
     /// The next value, if there is one.
     #[inline]
     pub fn step_value(self, vm: &mut Vm) -> JsResult<Option<Value>> {
-        if let Some(step) = self.shortcut {
+        if let Some(methods) = self.shortcut {
             vm.check_stack()?;
-            return step(vm, self.object.into());
+            return (methods.step)(vm, self.object.into());
         }
         self.step(vm)?.map(|result| result.get(vm, vm.names.value)).transpose()
     }
-}
 
-/// Takes an iterator, and gives its next value or `None` at the end.
-pub type Step = fn(&mut Vm, Value) -> JsResult<Option<Value>>;
+    /// Appends all the remaining values to an array that no program has seen.
+    pub fn append_to(self, vm: &mut Vm, array: Array) -> JsResult<()> {
+        if self.shortcut.is_some_and(|methods| (methods.drain)(vm, self.object, array)) {
+            return Ok(());
+        }
+        while let Some(value) = self.step_value(vm)? {
+            if array.len() == u32::MAX {
+                return Err(vm.invalid_array_length());
+            }
+            array.push(vm, value);
+        }
+        Ok(())
+    }
+}
 
 /// A kind of iterator that is written in Rust.
 pub trait NativeIterator: HostData {
-    /// The [`Step`] of this kind. The iterator may be any value.
+    /// The next value, or `None` at the end. The iterator may be any value.
     fn step(vm: &mut Vm, iterator: Value) -> JsResult<Option<Value>>;
+
+    /// Appends all the remaining values to `array`, if there is a quicker way than by steps. Says whether it did.
+    fn drain(_vm: &mut Vm, _iterator: Object, _array: Array) -> bool {
+        false
+    }
+}
+
+/// The functions of a [`NativeIterator`].
+struct Methods {
+    step: fn(&mut Vm, Value) -> JsResult<Option<Value>>,
+    drain: fn(&mut Vm, Object, Array) -> bool,
 }
 
 struct Shortcut {
     next: Value,
-    step: Step,
+    methods: &'static Methods,
 }
 
 trace_fields!(Shortcut { next });
@@ -87,7 +109,7 @@ pub fn define_iterator<I: NativeIterator>(vm: &mut Vm, proto: Proto) -> Definer<
     let (prototype, key) = (vm.proto(proto), vm.names.next);
     vm.define(prototype).method(key, 0, next).tag(I::NAME);
     let next = prototype.peek(key).expect("it was just defined");
-    vm.state::<Shortcuts>().0.push(Shortcut { next, step: I::step });
+    vm.state::<Shortcuts>().0.push(Shortcut { next, methods: &const { Methods { step: I::step, drain: I::drain } } });
     vm.define(prototype)
 }
 

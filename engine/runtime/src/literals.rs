@@ -3,7 +3,7 @@
 use gearbox_bytecode::RuntimeFn;
 use gearbox_vm::{Args, Array, Attributes, Descriptor, Integrity, JsResult, Key, List, Object, Value, Vm};
 
-use crate::iteration::{iterate, plain_elements};
+use crate::iteration::{Iter, plain_elements};
 use crate::{Trusted, elements_of, for_each_enumerable, register};
 
 pub(crate) fn install(vm: &mut Vm) {
@@ -42,13 +42,7 @@ fn append_spread(vm: &mut Vm, args: Args) -> JsResult {
     let whole = plain_elements(vm, iterable).filter(|elements| !elements.has_holes());
     if !whole.is_some_and(|elements| array.object().as_dense_array().is_some() && array.splice(vm, end..end, elements))
     {
-        iterate(vm, iterable, |vm, value| {
-            if array.len() == u32::MAX {
-                return Err(vm.invalid_array_length());
-            }
-            array.push(vm, value);
-            Ok(())
-        })?;
+        Iter::of(vm, iterable)?.append_to(vm, array)?;
     }
     Ok(Value::UNDEFINED)
 }

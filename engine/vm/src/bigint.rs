@@ -75,26 +75,46 @@ fn small_binary(op: BinaryOp, a: i128, b: i128) -> Option<i128> {
 impl Vm {
     #[inline]
     pub fn new_bigint(&mut self, value: impl Into<num_bigint::BigInt>) -> BigInt {
-        let header = Header::new(CellKind::BigInt, self.shapes.bigint.id(), ElementKind::None, CellFlags::empty());
         let value: num_bigint::BigInt = value.into();
         if let Some(digit) = value.magnitude().to_u64() {
-            // Made from one digit, a value owns no memory, so its death needs no attention.
-            let value = num_bigint::BigInt::from_biguint(value.sign(), digit.into());
-            return self.allocate(ManuallyDrop::new(JsBigInt { header, value })).cast();
+            return self.new_small_bigint(value.sign() == Sign::Minus, digit);
         }
-        let bigint = self.allocate(JsBigInt { header, value });
+        let bigint = self.allocate(JsBigInt { header: self.bigint_header(), value });
         self.count_external_bytes(bigint.external_bytes());
         bigint
     }
 
+    #[inline(always)]
+    fn bigint_header(&self) -> Header {
+        Header::new(CellKind::BigInt, self.shapes.bigint.id(), ElementKind::None, CellFlags::empty())
+    }
+
+    /// Made from one digit, a value owns no memory, so its death needs no attention.
+    #[inline(always)]
+    pub fn new_small_bigint(&mut self, is_negative: bool, magnitude: u64) -> BigInt {
+        let empty = JsBigInt { header: self.bigint_header(), value: num_bigint::BigInt::ZERO };
+        let mut bigint: BigInt = self.allocate(ManuallyDrop::new(empty)).cast();
+        let value = num_bigint::BigInt::from(magnitude);
+        std::mem::forget(std::mem::replace(&mut bigint.value, if is_negative { -value } else { value }));
+        bigint
+    }
+
+    #[inline]
     pub(crate) fn bigint_binary(&mut self, op: BinaryOp, lhs: BigInt, rhs: BigInt) -> JsResult {
-        if let Some(result) = lhs.small().zip(rhs.small()).and_then(|(a, b)| small_binary(op, a, b)) {
-            return Ok(match i64::try_from(result) {
-                Ok(word) => self.new_bigint(word),
+        if let (Some(a), Some(b)) = (lhs.small(), rhs.small())
+            && let Some(result) = small_binary(op, a, b)
+        {
+            return Ok(match u64::try_from(result.unsigned_abs()) {
+                Ok(magnitude) => self.new_small_bigint(result < 0, magnitude),
                 Err(_) => self.new_bigint(result),
             }
             .into());
         }
+        self.large_binary(op, lhs, rhs)
+    }
+
+    #[inline(never)]
+    fn large_binary(&mut self, op: BinaryOp, lhs: BigInt, rhs: BigInt) -> JsResult {
         let (a, b) = (&lhs.value, &rhs.value);
         let amount = b.magnitude().to_u64().unwrap_or(u64::MAX);
         let shifts_left = (op == BinaryOp::Shl) != (b.sign() == Sign::Minus);

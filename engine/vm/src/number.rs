@@ -1,6 +1,7 @@
 //! Arithmetic and conversions on plain numbers, shared by the interpreter, the builtins and constant folding.
 
 use gearbox_bytecode::BinaryOp;
+use num_bigint::{BigUint, Sign};
 use num_traits::ToPrimitive;
 
 use crate::{Str, Units, Value, Vm};
@@ -134,16 +135,30 @@ pub fn parse_bigint(units: Units) -> Option<num_bigint::BigInt> {
     let text = units.trim_start().trim_end().to_rust_string();
     let (radix, digits) = split_radix(&text).unwrap_or((10, if text.is_empty() { "0" } else { &text }));
     let unsigned = digits.strip_prefix(['+', '-']).filter(|_| radix == 10).unwrap_or(digits);
-    unsigned
-        .chars()
-        .all(|digit| digit.is_digit(radix))
-        .then(|| num_bigint::BigInt::parse_bytes(digits.as_bytes(), radix))?
+    let is_valid = !unsigned.is_empty() && unsigned.chars().all(|digit| digit.is_digit(radix));
+    let magnitude = is_valid.then(|| parse_digits(unsigned, radix))?;
+    Some(num_bigint::BigInt::from_biguint(if digits.starts_with('-') { Sign::Minus } else { Sign::Plus }, magnitude))
+}
+
+/// Splits long text in halves, because num-bigint takes quadratic time over it.
+fn parse_digits(digits: &str, radix: u32) -> BigUint {
+    if let Ok(small) = u64::from_str_radix(digits, radix) {
+        return small.into();
+    }
+    if digits.len() <= 4096 || radix.is_power_of_two() {
+        return BigUint::parse_bytes(digits.as_bytes(), radix).expect("the digits are valid");
+    }
+    let (high, low) = digits.split_at(digits.len() / 2);
+    parse_digits(high, radix) * BigUint::from(radix).pow(low.len() as u32) + parse_digits(low, radix)
 }
 
 /// StringToNumber.
 pub fn parse(units: Units) -> f64 {
-    if let Some(index) = units.as_index() {
-        return index.into();
+    // Of the texts that end in a digit, fast-float's grammar takes the same as the language's decimal one.
+    if let Units::Latin1(bytes @ [.., b'0'..=b'9']) = units
+        && let Ok(number) = fast_float2::parse(bytes)
+    {
+        return number;
     }
     let text = match units.trim_start().trim_end() {
         Units::Latin1(bytes) => String::from_utf8_lossy(bytes),
@@ -199,14 +214,31 @@ mod tests {
     #[test]
     fn strings_become_numbers_by_the_language_s_grammar() {
         let parse = |text: &str| parse(Units::Latin1(text.as_bytes()));
-        for (text, number) in
-            [("", 0.0), (" 12\n", 12.0), ("0x1F", 31.0), ("-.5e1", -5.0), ("-Infinity", f64::NEG_INFINITY)]
-        {
+        for (text, number) in [
+            ("", 0.0),
+            (" 12\n", 12.0),
+            ("0x1F", 31.0),
+            ("-.5e1", -5.0),
+            ("+010", 10.0),
+            ("1.e2", 100.0),
+            ("-Infinity", f64::NEG_INFINITY),
+        ] {
             assert_eq!(parse(text), number, "{text:?}");
         }
-        for text in ["inf", "infinity", "NaN", "-0x1", "0x", "0x+1", "1_0", "1e", "+", "."] {
+        for text in
+            ["inf", "infinity", "NaN", "-0x1", "0x", "0x+1", "1_0", "1e", "+", ".", "e1", ".e1", "--1", "nan1", "1 1"]
+        {
             assert!(parse(text).is_nan(), "{text:?}");
         }
+    }
+
+    #[test]
+    fn long_bigints_are_parsed_in_parts() {
+        let text = format!("-00{}", "9081726354000".repeat(1500));
+        assert_eq!(parse_bigint(Units::Latin1(text.as_bytes())), text.parse().ok());
+        assert!(
+            ["-", "0x", "1_0", "--1", "0x-1"].iter().all(|text| parse_bigint(Units::Latin1(text.as_bytes())).is_none())
+        );
     }
 
     #[test]

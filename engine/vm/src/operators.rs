@@ -8,12 +8,12 @@ use crate::{Hint, Intrinsic, JsResult, Object, Str, Unpacked, Value, Vm, number}
 
 impl Vm {
     pub fn binary(&mut self, op: BinaryOp, mut lhs: Value, mut rhs: Value) -> JsResult {
+        if let (Some(a), Some(b)) = (lhs.as_bigint(), rhs.as_bigint()) {
+            return self.bigint_binary(op, a, b);
+        }
         let plain = |value: Value| value.as_number().or(value.as_boolean().map(f64::from));
         if let Some((a, b)) = plain(lhs).zip(plain(rhs)) {
             return Ok(Value::number(number::binary(op, a, b)));
-        }
-        if let Some((a, b)) = lhs.as_bigint().zip(rhs.as_bigint()) {
-            return self.bigint_binary(op, a, b);
         }
         if op == BinaryOp::Add {
             (lhs, rhs) = (self.to_primitive(lhs, Hint::Default)?, self.to_primitive(rhs, Hint::Default)?);

@@ -57,6 +57,11 @@ impl Vm {
         )
     }
 
+    /// The innermost function in progress that is no builtin.
+    pub fn running_code(&self) -> Option<Gc<Code>> {
+        self.stack_entries().map(|entry| entry.code).find(|code| !code.template.source.is_builtin)
+    }
+
     /// The innermost `limit` calls, without those of builtins.
     pub fn stack_trace(&self, limit: usize) -> Vec<StackEntry> {
         self.stack_entries().filter(|entry| !entry.code.template.source.is_builtin).take(limit).collect()

@@ -146,3 +146,11 @@ fn with_code_memory_full_the_program_goes_on_in_the_interpreter() {
     };
     assert!(installed(1) < 600 && installed(256) > 600);
 }
+
+/// TypeScript's enums of flags are such objects.
+#[test]
+fn elements_at_powers_of_two_take_little_memory() {
+    let lab = Lab::new();
+    lab.write("a.js", "for (const names of [{}, []]) { for (let bit = 0; bit < 31; bit++) names[1 << bit] = bit; print(names[1 << 20]); }");
+    assert_eq!(lab.gearbox("run --set heap.max_mb=8 a.js", 0).stdout, "20\n20\n");
+}

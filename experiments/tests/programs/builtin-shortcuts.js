@@ -53,3 +53,9 @@ show(["ÀÞ×÷àþ", "µßÿ", "aΣ \ud800ǅ"].flatMap((text) => [text.toUpperC
 show(["NFC", "NFD", "NFKC"].map((form) => encodeURI("e\u0301a é\u0323ﬁ \u1100\u1161#".normalize(form))));
 show([1.005, 2.5, 0.000012345, 1e21, 5e-324, 99.96, 1 / 3].map((x) => [1, 3, 15, 17].map((digits) => x.toPrecision(digits))));
 show(Array.from(new Uint8ClampedArray(Float64Array.of(-1, 2.5, 300))), new Float32Array(new Int16Array(600).fill(-3, 599))[599]);
+
+const members = new Set([1, 2.5, "a", 4]), begun = members.values(), fresh = members.entries();
+begun.next();
+members.delete("a");
+show([0, ...begun], [...fresh], members.add(5).size, [...fresh], Array.from(new Map([[1, 2]])));
+show(Object.entries({ a: 1, b: [] }), Object.entries(hidden), Object.isFrozen(Object.seal({ a: 1 })), Object.isSealed(Object.seal({ a: 1 })));

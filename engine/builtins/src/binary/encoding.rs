@@ -1,6 +1,6 @@
 //! `Uint8Array` to and from base64 and hexadecimal text.
 
-use data_encoding::{BASE64, BASE64_NOPAD, BASE64URL, BASE64URL_NOPAD, HEXLOWER, HEXLOWER_PERMISSIVE};
+use base64_simd::{STANDARD, STANDARD_NO_PAD, URL_SAFE, URL_SAFE_NO_PAD};
 use gearbox_vm::{Args, ElementKind, JsResult, MAX_STRING_LENGTH, Object, Proto, TypedArray, Units, Value, Vm};
 
 use super::typed_array::{allocate, require_valid};
@@ -18,7 +18,7 @@ pub fn install(vm: &mut Vm) {
         .method("setFromBase64", 1, |vm, args| set_from(vm, args, Format::base64))
         .method("setFromHex", 1, |vm, args| set_from(vm, args, |_, _| Ok(Format::Hex)))
         .method("toBase64", 0, to_base64)
-        .method("toHex", 0, |vm, args| encode(vm, args, &HEXLOWER));
+        .method("toHex", 0, to_hex);
 }
 
 fn this_bytes(vm: &mut Vm, args: Args) -> JsResult<TypedArray> {
@@ -34,18 +34,23 @@ fn is_url_alphabet(vm: &mut Vm, options: Options) -> JsResult<bool> {
 fn to_base64(vm: &mut Vm, args: Args) -> JsResult {
     this_bytes(vm, args)?;
     let options = Options::new(vm, args.get(0))?;
-    let encodings = if is_url_alphabet(vm, options)? { [BASE64URL, BASE64URL_NOPAD] } else { [BASE64, BASE64_NOPAD] };
-    let omits_padding = options.get(vm, "omitPadding")?.is_truthy();
-    encode(vm, args, &encodings[usize::from(omits_padding)])
+    let encodings =
+        if is_url_alphabet(vm, options)? { [URL_SAFE, URL_SAFE_NO_PAD] } else { [STANDARD, STANDARD_NO_PAD] };
+    let encoding = &encodings[usize::from(options.get(vm, "omitPadding")?.is_truthy())];
+    encode(vm, args, |count| encoding.encoded_length(count), |bytes| encoding.encode_type(bytes))
 }
 
-fn encode(vm: &mut Vm, args: Args, encoding: &data_encoding::Encoding) -> JsResult {
+fn to_hex(vm: &mut Vm, args: Args) -> JsResult {
+    encode(vm, args, |count| 2 * count, |bytes| hex_simd::encode_type(bytes, hex_simd::AsciiCase::Lower))
+}
+
+fn encode(vm: &mut Vm, args: Args, length: impl Fn(usize) -> usize, digits: impl Fn(&[u8]) -> Vec<u8>) -> JsResult {
     this_bytes(vm, args)?;
     let bytes = require_valid(vm, args.this())?.bytes();
-    if encoding.encode_len(bytes.len()) > MAX_STRING_LENGTH {
+    if length(bytes.len()) > MAX_STRING_LENGTH {
         return Err(vm.string_too_long());
     }
-    Ok(vm.string_from_units(Units::Latin1(encoding.encode(bytes).as_bytes())).into())
+    Ok(vm.string_from_units(Units::Latin1(&digits(bytes))).into())
 }
 
 /// What to do with a last group of fewer than four base64 digits.
@@ -95,14 +100,11 @@ impl Format {
 }
 
 impl Decoded {
-    /// Decodes whole groups of digits, up to the first that is not valid. Says whether all were.
-    fn append(&mut self, encoding: &data_encoding::Encoding, digits: &[u8]) -> bool {
-        let start = self.bytes.len();
-        self.bytes.resize(start + encoding.decode_len(digits.len()).expect("the groups are whole"), 0);
-        let failure = encoding.decode_mut(digits, &mut self.bytes[start..]).err();
-        failure.inspect(|partial| self.bytes.truncate(start + partial.written));
-        self.read += failure.map_or(digits.len(), |partial| partial.read);
-        failure.is_none()
+    /// Decodes whole groups of digits, if all are valid. Says whether they were.
+    fn append<E>(&mut self, digits: &[u8], decode: impl Fn(&[u8], &mut Vec<u8>) -> Result<(), E>) -> bool {
+        let is_valid = decode(digits, &mut self.bytes).is_ok();
+        self.read += if is_valid { digits.len() } else { 0 };
+        is_valid
     }
 
     fn hex(&mut self, text: &[u8], limit: usize) -> Result<(), Mistake> {
@@ -110,13 +112,20 @@ impl Decoded {
             return Err("The hexadecimal text has an odd length");
         }
         let digits = &text[..limit.min(text.len() / 2) * 2];
-        self.append(&HEXLOWER_PERMISSIVE, digits).then_some(()).ok_or("The text has a character that is no hex digit")
+        let decode = |digits: &[u8], bytes: &mut Vec<u8>| hex_simd::decode_append(digits, bytes);
+        if self.append(digits, decode) {
+            return Ok(());
+        }
+        let valid = digits.iter().take_while(|digit| digit.is_ascii_hexdigit()).count();
+        self.append(&digits[..valid / 2 * 2], decode);
+        Err("The text has a character that is no hex digit")
     }
 
     fn base64(&mut self, text: &[u8], limit: usize, is_url: bool, last_chunk: LastChunk) -> Result<(), Mistake> {
-        let (encoding, signs) = if is_url { (&BASE64URL_NOPAD, b"-_") } else { (&BASE64_NOPAD, b"+/") };
+        let (encoding, signs) = if is_url { (&URL_SAFE_NO_PAD, b"-_") } else { (&STANDARD_NO_PAD, b"+/") };
+        let decode = |digits: &[u8], bytes: &mut Vec<u8>| encoding.decode_append(digits, bytes);
         // Most text has nothing but digits until its last group.
-        self.append(encoding, &text[..(text.len().saturating_sub(1) / 4).min(limit / 3) * 4]);
+        self.append(&text[..(text.len().saturating_sub(1) / 4).min(limit / 3) * 4], decode);
         while self.bytes.len() < limit {
             let room = limit - self.bytes.len();
             // A line of digits is decoded at once. The loop below takes a group with white space or padding.
@@ -124,7 +133,7 @@ impl Decoded {
             let is_digit = |byte: &u8| byte.is_ascii_alphanumeric() || signs.contains(byte);
             let groups = (rest.iter().take_while(|byte| is_digit(byte)).count() / 4).min(room / 3);
             if groups > 0 {
-                self.append(encoding, &rest[..groups * 4]);
+                self.append(&rest[..groups * 4], decode);
                 continue;
             }
             let mut characters = (1..).zip(rest).filter(|(_, byte)| !byte.is_ascii_whitespace()).peekable();
@@ -143,7 +152,7 @@ impl Decoded {
                 consumed = rest.len();
             }
             let mut bytes = [0; 3];
-            encoding.decode_mut(&group, &mut bytes).expect("these are digits");
+            encoding.decode(&group, base64_simd::Out::from_slice(&mut bytes)).expect("these are digits");
             let (kept, spare) = bytes.split_at(count.saturating_sub(1));
             if last_chunk == LastChunk::Strict && spare.iter().any(|&byte| byte != 0) {
                 return Err("The base64 text ends with bits that are not zero");

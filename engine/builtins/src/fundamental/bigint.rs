@@ -57,6 +57,9 @@ fn this_bigint(vm: &mut Vm, args: Args) -> JsResult<BigInt> {
 
 fn to_string(vm: &mut Vm, args: Args) -> JsResult {
     let (bigint, radix) = (this_bigint(vm, args)?, radix(vm, args)?);
+    if let Some(small) = bigint.small().filter(|_| radix == 10) {
+        return Ok(vm.string(itoa::Buffer::new().format(small)).into());
+    }
     if bigint.value.bits() / u64::from(radix.ilog2()) >= gearbox_vm::MAX_STRING_LENGTH as u64 {
         return Err(vm.string_too_long());
     }

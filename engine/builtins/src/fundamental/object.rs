@@ -2,7 +2,9 @@
 
 use gearbox_runtime::iteration::iterate;
 use gearbox_runtime::{for_each_enumerable, key_array, listing_shape};
-use gearbox_vm::{Args, Array, Attributes, Class, Integrity, JsResult, Key, List, Object, Proto, Value, Vm};
+use gearbox_vm::{
+    Args, Array, Attributes, Class, Dense, ElementKind, Field, Integrity, JsResult, Key, List, Object, Proto, Value, Vm,
+};
 
 use super::descriptor::{describe_property, to_descriptor};
 
@@ -131,14 +133,19 @@ fn get_own_property_descriptors(vm: &mut Vm, args: Args) -> JsResult {
 /// An array of the own keys of `value` that are `wanted`.
 pub fn own_keys_where(vm: &mut Vm, value: Value, wanted: fn(Key) -> bool) -> JsResult {
     let object = vm.to_object(value)?;
-    let names = listing_shape(object).filter(|shape| shape.class == Class::plain() && wanted(vm.names.length));
-    // With as many enumerable names as slots, the shape has no other keys.
-    if names.is_some_and(|shape| shape.enumerable_keys(vm).len() == shape.count) {
-        return keys(vm, object).map(Value::from);
+    if let Some(names) = slot_names(vm, object).filter(|_| wanted(vm.names.length)) {
+        return Ok(vm.new_array_of_kind(names.kind, names).into());
     }
     let mut keys = object.own_keys(vm)?;
     keys.retain(wanted);
     Ok(key_array(vm, &keys).into())
+}
+
+/// The key of each slot, if all of a plain object's properties are in slots, enumerable and not symbols.
+#[inline]
+fn slot_names<'a>(vm: &mut Vm, object: Object) -> Option<Dense<'a>> {
+    let shape = listing_shape(object).filter(|shape| shape.class == Class::plain())?;
+    shape.enumerable_keys(vm).object().dense().filter(|names| names.len() == shape.count as usize)
 }
 
 fn is_name(key: Key) -> bool {
@@ -164,9 +171,16 @@ fn map_enumerable(vm: &mut Vm, source: Value, item: impl Fn(&mut Vm, Key, Value)
 }
 
 fn entries(vm: &mut Vm, args: Args) -> JsResult {
-    map_enumerable(vm, args.get(0), |vm, key, value| {
+    let pair =
+        |vm: &mut Vm, name, value| vm.new_array_of_kind(ElementKind::Any, Dense::of_values(&[name, value])).into();
+    let object = vm.to_object(args.get(0))?;
+    if let Some(names) = slot_names(vm, object) {
+        let entry = |vm: &mut Vm, slot| pair(vm, names.get(slot).unwrap_or_default(), object.slot(slot as u32));
+        return Ok(vm.new_array_from_fn(names.len(), entry).into());
+    }
+    map_enumerable(vm, object.into(), |vm, key, value| {
         let name = key.to_value(vm);
-        vm.new_array(&[name, value]).into()
+        pair(vm, name, value)
     })
 }
 
@@ -230,6 +244,10 @@ fn is_locked(vm: &mut Vm, value: Value, forbidden: Attributes) -> JsResult {
     let Some(object) = value.as_object() else { return Ok(Value::TRUE) };
     if object.is_extensible(vm)? {
         return Ok(Value::FALSE);
+    }
+    if let Some(shape) = listing_shape(object).filter(|shape| shape.class == Class::plain()) {
+        let is_open = |field: &Field| field.attributes.intersects(forbidden) && !field.key.is_private();
+        return Ok((!shape.fields().iter().any(is_open)).into());
     }
     for &key in object.own_keys(vm)?.iter() {
         if object.get_own_property(vm, key)?.is_some_and(|property| property.attributes.intersects(forbidden)) {

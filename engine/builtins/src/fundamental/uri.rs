@@ -1,6 +1,6 @@
 //! The global functions that add and remove `%` escapes.
 
-use gearbox_vm::{Args, ErrorKind, JsResult, StringBuilder, Throw, Units, Value, Vm};
+use gearbox_vm::{Args, ErrorKind, JsResult, StringBuilder, Throw, Units, Value, Vm, with_units};
 
 use super::global::digit_value;
 
@@ -35,10 +35,24 @@ fn push_escape(text: &mut StringBuilder, prefix: &str, value: u16, digits: usize
 }
 
 /// The value of the escape at `start`, if that is `prefix` and then so many hexadecimal digits.
+#[inline(always)]
 fn read_escape(text: Units, start: usize, prefix: &[u8], digits: usize) -> Option<u16> {
-    let mut units = (start..).map(|index| text.get(index));
-    prefix.iter().all(|&byte| units.next() == Some(Some(byte.into()))).then_some(())?;
-    units.take(digits).try_fold(0, |sum, unit| Some(sum << 4 | digit_value(unit?, 16)? as u16))
+    with_units!(text, |units| {
+        let (marks, hex) = units.get(start..start + prefix.len() + digits)?.split_at(prefix.len());
+        marks.iter().zip(prefix).all(|(&unit, &byte)| widen(unit) == byte.into()).then_some(())?;
+        hex.iter().try_fold(0, |sum, &unit| Some(sum << 4 | digit_value(widen(unit), 16)? as u16))
+    })
+}
+
+#[inline(always)]
+fn widen(unit: impl Into<u16>) -> u16 {
+    unit.into()
+}
+
+/// How many units at the start of `text` are `is_plain`.
+#[inline(always)]
+fn run_length(text: Units, is_plain: impl Fn(u16) -> bool) -> usize {
+    with_units!(text, |units| units.iter().position(|&unit| !is_plain(widen(unit))).unwrap_or(units.len()))
 }
 
 fn encode(vm: &mut Vm, value: Value, kept: &[u8]) -> JsResult {
@@ -46,7 +60,7 @@ fn encode(vm: &mut Vm, value: Value, kept: &[u8]) -> JsResult {
     let mut result = StringBuilder::with_capacity(rest.len());
     let plain = MARKS.iter().chain(kept).fold(ALPHANUMERIC, |set, &byte| set | 1 << byte);
     loop {
-        let length = rest.iter().take_while(|&unit| unit < 128 && plain >> unit & 1 == 1).count();
+        let length = run_length(rest, |unit| unit < 128 && plain >> unit & 1 == 1);
         result.push(rest.slice(0..length));
         rest = rest.slice(length..rest.len());
         let Some(character) = char::decode_utf16(rest.iter()).next() else { return result.finish(vm).map(Value::from) };
@@ -59,8 +73,11 @@ fn encode(vm: &mut Vm, value: Value, kept: &[u8]) -> JsResult {
 /// The character whose escaped UTF-8 bytes begin at `start`.
 fn read_character(text: Units, start: usize) -> Option<char> {
     let byte_at = |place: usize| read_escape(text, start + 3 * place, b"%", 2).map(|byte| byte as u8);
-    let mut buffer = [0; 4];
-    let bytes = buffer.get_mut(..byte_at(0)?.leading_ones().max(1) as usize)?;
+    let (first, mut buffer) = (byte_at(0)?, [0; 4]);
+    if first.is_ascii() {
+        return Some(first.into());
+    }
+    let bytes = buffer.get_mut(..first.leading_ones() as usize)?;
     for (place, byte) in bytes.iter_mut().enumerate() {
         *byte = byte_at(place)?;
     }
@@ -75,7 +92,8 @@ fn replace_escapes(
 ) -> JsResult {
     let string = vm.to_string(value)?;
     let (text, mut result, mut done) = (string.units(vm), StringBuilder::new(), 0);
-    while let Some(start) = (done..text.len()).find(|&index| text.at(index) == b'%'.into()) {
+    let next_escape = |from| from + run_length(text.slice(from..text.len()), |unit| unit != b'%'.into());
+    while let Some(start) = Some(next_escape(done)).filter(|&start| start < text.len()) {
         result.push(text.slice(done..start));
         done = start + replace(text, start, &mut result).ok_or_else(|| malformed(vm))?;
     }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use gearbox_bytecode::Source;
 use gearbox_runtime::Found;
-use gearbox_vm::{Args, Attributes, Descriptor, IntoKey, JsResult, Key, Object, Value, Vm, trace_fields};
+use gearbox_vm::{Args, Attributes, Descriptor, IntoKey, JsResult, Key, Object, Units, Value, Vm, trace_fields};
 use rustc_hash::FxHashMap;
 
 use super::files::{coded_failure, failure, read_text};
@@ -44,18 +44,20 @@ pub(super) fn install(vm: &mut Vm) {
 }
 
 fn script_variable(vm: &mut Vm, name: Key, in_typeof: bool) -> JsResult<Option<Value>> {
-    let name = name.to_string();
-    if name == "global" && !in_typeof {
+    let is_named =
+        |text: &str| name.as_string().and_then(|name| name.flat_units()) == Some(Units::Latin1(text.as_bytes()));
+    if is_named("global") && !in_typeof {
         return define_global(vm).map(|()| Some(vm.global().into()));
     }
-    let Some(index) = VARIABLES.iter().position(|&variable| variable == name) else { return Ok(None) };
-    let script = vm.stack_trace(1).first().map(|entry| entry.code.template.source.name.clone()).unwrap_or_default();
-    let known = vm.state::<Modules>().scripts.get(&script).copied();
+    let Some(index) = VARIABLES.into_iter().position(is_named) else { return Ok(None) };
+    let source = vm.running_code().map(|code| code.template.source.clone());
+    let script = source.as_ref().map_or("", |source| &source.name);
+    let known = vm.state::<Modules>().scripts.get(script).copied();
     if known.is_some() || in_typeof {
         return Ok(known.map(|module| module.variables[index]));
     }
-    let module = new_module(vm, &full_path(&script))?;
-    vm.state::<Modules>().scripts.insert(script, module);
+    let module = new_module(vm, &full_path(script))?;
+    vm.state::<Modules>().scripts.insert(script.to_owned(), module);
     Ok(Some(module.variables[index]))
 }
 

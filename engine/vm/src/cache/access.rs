@@ -53,7 +53,9 @@ impl Vm {
             return;
         }
         match shape.and_then(|shape| self.resolve_for(code, id, shape, key, access)) {
-            Some(case) if access != Access::Load && case.action == Action::Cell && case.cell(self).is_constant() => {}
+            Some(case) if access != Access::Load && case.action == Action::Cell && case.cell(self).is_constant() => {
+                cache.set_back(1)
+            }
             Some(case) => {
                 cache.add(case);
                 self.barrier(code);

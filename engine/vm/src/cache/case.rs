@@ -133,6 +133,8 @@ impl Case {
 
 /// A cache that has been cleared this often gives up.
 const MAX_CLEARS: u8 = 8;
+/// How many cases that could not be kept count as much as being cleared.
+const CLEAR_WEIGHT: u8 = 4;
 
 /// The inline cache of one access.
 #[derive(Default)]
@@ -145,7 +147,7 @@ pub struct PropertyCache {
     /// It has met an access that no case can describe.
     pub is_incomplete: bool,
     pub executed: bool,
-    clears: u8,
+    setbacks: u8,
 }
 
 impl Trace for PropertyCache {
@@ -177,8 +179,13 @@ impl PropertyCache {
         if self.cases[0].shape != NO_SHAPE {
             // A megamorphic named access still finds its key in the first case.
             self.cases = [Case { key: self.cases[0].key, ..Case::default() }; _];
-            self.clears = self.clears.saturating_add(1);
-            self.is_megamorphic |= self.clears >= MAX_CLEARS;
+            self.set_back(CLEAR_WEIGHT);
         }
+    }
+
+    /// Notes a case that was resolved in vain. A site that keeps doing so is better off without cases.
+    pub(super) fn set_back(&mut self, weight: u8) {
+        self.setbacks = self.setbacks.saturating_add(weight);
+        self.is_megamorphic |= self.setbacks >= MAX_CLEARS * CLEAR_WEIGHT;
     }
 }

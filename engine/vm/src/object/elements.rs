@@ -44,6 +44,8 @@ pub const DOUBLE_HOLE: u64 = u64::MAX;
 
 /// A store further than this past the end makes the elements sparse.
 const MAX_GAP: usize = 1024;
+/// A long buffer with more holes than this for each element does not grow.
+const MAX_HOLES_EACH: usize = 32;
 /// The most dense elements.
 pub(super) const MAX_DENSE: usize = 1 << 27;
 
@@ -278,12 +280,22 @@ impl Object {
     /// Makes room for an element, if the elements are dense and can stay so.
     #[inline(always)]
     pub(crate) fn reserve_dense(self, vm: &mut Vm, index: usize) -> bool {
-        let capacity = || self.elements.get().capacity();
-        if !self.element_kind().is_dense() || (index >= capacity() && index >= (capacity() + MAX_GAP).min(MAX_DENSE)) {
+        if !self.element_kind().is_dense() || (index >= self.elements.get().capacity() && self.would_be_thin(index)) {
             return false;
         }
         self.reserve_elements(vm, index + 1);
         true
+    }
+
+    /// Whether growing the dense buffer to reach `index` would mostly add holes.
+    #[inline(always)]
+    fn would_be_thin(self, index: usize) -> bool {
+        let dense = self.dense().expect("the elements are dense");
+        let is_append = self.kind() == CellKind::Array && index == dense.len();
+        // Each step may be short while the buffer doubles, as it does for keys that are bit flags.
+        let is_mostly_holes = || dense.iter().filter(|value| !value.is_hole()).count() * MAX_HOLES_EACH < index;
+        index >= (self.elements.get().capacity() + MAX_GAP).min(MAX_DENSE)
+            || (index >= MAX_GAP && !is_append && is_mostly_holes())
     }
 
     /// Creates or overwrites an own element, if the elements are dense and can stay so. Looks at no prototype.

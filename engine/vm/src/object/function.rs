@@ -197,18 +197,18 @@ impl Object {
         let Some((length, name)) = self.lazy_length_and_name(vm) else { return };
         self.header.flags -= CellFlags::LAZY_PROPERTIES;
         let kind = Value::from(self).as_closure().map_or(FunctionKind::Method, |closure| closure.code.kind);
-        self.add_named(vm, vm.names.length, Property::data(length, Attributes::CONFIGURABLE));
-        self.add_named(vm, vm.names.name, Property::data(name, Attributes::CONFIGURABLE));
+        let named = vm.extend_shape(self.shape(), &[vm.names.length, vm.names.name], Attributes::CONFIGURABLE);
         let prototype = match kind {
             FunctionKind::Normal => vm.new_object(),
             FunctionKind::Generator => vm.new_object_with(Some(vm.proto(Proto::Generator))),
             FunctionKind::AsyncGenerator => vm.new_object_with(Some(vm.proto(Proto::AsyncGenerator))),
-            _ => return,
+            _ => return self.adopt_shape(vm, named, &[length.into(), name.into()]),
         };
         if kind == FunctionKind::Normal {
             prototype.add_named(vm, vm.names.constructor, Property::data(self, Attributes::HIDDEN));
         }
-        self.add_named(vm, vm.names.prototype, Property::data(prototype, Attributes::WRITABLE));
+        let shape = vm.add_transition(named, Some(vm.names.prototype), Attributes::WRITABLE);
+        self.adopt_shape(vm, shape, &[length.into(), name.into(), prototype.into()]);
     }
 }
 

@@ -52,7 +52,7 @@ impl Object {
         self.store(vm, self.shape().location(slot), value);
     }
 
-    /// Gives an array or instance its first properties, up to three, at once. `shape` must extend the object's own.
+    /// Gives an array, instance or function its first properties, up to three, at once. `shape` must extend the object's own.
     #[inline(always)]
     pub fn adopt_shape<const N: usize>(mut self, vm: &mut Vm, shape: Gc<Shape>, values: &[Value; N]) {
         let capacity = shape.grown_capacity(0).expect("the shape has no in-object slots");

@@ -1,11 +1,13 @@
 //! Builds a string piece by piece, outside the heap.
 
 use super::{MAX_STRING_LENGTH, Str, Units};
+use crate::heap::copy_short;
 use crate::{JsResult, Vm};
 
-/// Stays Latin-1 until it meets a wide unit. Past the longest string it stops growing, and `finish` throws.
+/// Stays Latin-1 until it meets a wide unit. Past the longest string it soon stops growing, and `finish` throws.
 #[derive(Default)]
 pub struct StringBuilder {
+    /// Has no capacity once `wide` is in use.
     narrow: Vec<u8>,
     /// In use once it is not empty.
     wide: Vec<u16>,
@@ -33,8 +35,23 @@ impl StringBuilder {
         self.too_long
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, units: Units) {
+        match units {
+            Units::Latin1(bytes) if bytes.len() <= self.narrow.spare_capacity_mut().len() => {
+                // SAFETY: `MaybeUninit<u8>` has the layout of `u8`, and the bytes that the length gains are written first.
+                unsafe {
+                    let bytes = std::slice::from_raw_parts(bytes.as_ptr().cast(), bytes.len());
+                    copy_short(&mut self.narrow.spare_capacity_mut()[..bytes.len()], bytes);
+                    self.narrow.set_len(self.narrow.len() + bytes.len());
+                }
+            }
+            _ => self.push_growing(units),
+        }
+    }
+
+    #[inline(never)]
+    fn push_growing(&mut self, units: Units) {
         self.too_long |= self.narrow.len() + self.wide.len() + units.len() > MAX_STRING_LENGTH;
         match units {
             _ if self.too_long => {}
@@ -44,7 +61,7 @@ impl StringBuilder {
                 self.narrow.extend(wide.iter().map(|&unit| unit as u8));
             }
             Units::Wide(wide) => {
-                self.wide.extend(self.narrow.drain(..).map(u16::from));
+                self.wide.extend(std::mem::take(&mut self.narrow).into_iter().map(u16::from));
                 self.wide.extend_from_slice(wide);
             }
         }
@@ -81,6 +98,10 @@ impl StringBuilder {
     }
 
     pub fn finish(self, vm: &mut Vm) -> JsResult<Str> {
-        if self.too_long { Err(vm.string_too_long()) } else { Ok(vm.string_from_units(self.units())) }
+        if self.too_long || self.units().len() > MAX_STRING_LENGTH {
+            Err(vm.string_too_long())
+        } else {
+            Ok(vm.string_from_units(self.units()))
+        }
     }
 }

@@ -26,6 +26,9 @@ pub const MIN_SHARED_LENGTH: usize = 24;
 /// | flat  | just after the cell | empty                  | its atom, once known; an atom's hash  |
 /// | slice | into `first`        | the owner of the units | its atom, once known                  |
 /// | rope  | null                | the left half          | the right half                        |
+///
+/// A flattened rope is a slice of an owner that no program sees. That one's `length` is its capacity, and its `data`
+/// is the end of what has been written.
 #[repr(C)]
 pub struct JsString {
     header: Header,
@@ -91,17 +94,40 @@ impl Str {
         self.flat_units().unwrap_or_else(|| self.flatten(vm))
     }
 
+    /// Copies the pieces into an owner. A rope that starts with the latest contents of one goes on there, so that
+    /// appending and reading in turns takes linear time.
     #[inline(never)]
     fn flatten<'a>(mut self, vm: &mut Vm) -> Units<'a> {
-        let flat = vm.new_flat_string(self.len(), self.is_wide());
-        let mut end = self.len();
-        self.for_each_piece_backwards(|piece| {
-            end -= piece.len();
-            flat.write_at(end, piece);
+        let (length, wide) = (self.len(), self.is_wide());
+        let width = 1 << u8::from(wide);
+        let continued = self.continued_piece().map(|piece| {
+            let owner = piece.first.get();
+            (owner, (piece.data.addr() - owner.tail::<u8>().addr()) / width, piece.len())
         });
-        (self.data, self.first, self.second) = (flat.data, Compact::new(flat), 0);
+        let (mut owner, start, kept) = match continued {
+            Some((owner, start, kept)) if start + length <= owner.len() => (owner, start, kept),
+            Some(_) => (vm.new_flat_string(length + length / 2, wide), 0, 0),
+            None => (vm.new_flat_string(length, wide), 0, 0),
+        };
+        let mut end = length;
+        self.for_each_piece_backwards(|piece| {
+            if end > kept {
+                end -= piece.len();
+                owner.write_at(start + end, piece);
+            }
+        });
+        (self.data, self.first, self.second) = (owner.tail::<u8>().wrapping_add(start * width), Compact::new(owner), 0);
+        owner.data = self.data.wrapping_add(length * width);
         vm.barrier(self);
-        flat.flat_units().expect("it is flat")
+        self.flat_units().expect("it is flat")
+    }
+
+    /// The first piece of a rope, if it ends where its owner's contents do. The search costs less than copying would.
+    fn continued_piece(self) -> Option<Str> {
+        let lefts = std::iter::successors(Some(self), |rope| rope.first.non_empty());
+        let piece = lefts.take(self.len() / 128).find(|string| !string.data.is_null())?;
+        let end = piece.data.wrapping_add(piece.len() << u8::from(piece.is_wide()));
+        (piece.is_wide() == self.is_wide() && piece.first.non_empty()?.data == end).then_some(piece)
     }
 
     /// Right to left, because appending in a loop makes ropes that lean left, which then need no stack.
@@ -129,7 +155,7 @@ impl Str {
         }
     }
 
-    /// Fills part of a flat string that nobody has seen yet.
+    /// Fills a part, which nobody has seen yet, of a string's own units.
     #[inline(always)]
     fn write_at(self, start: usize, units: Units) {
         debug_assert!(start + units.len() <= self.len());

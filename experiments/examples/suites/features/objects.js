@@ -31,3 +31,6 @@ table("table for-in", word, total);
 table("table keys, entries", word, (object) => Object.keys(object).length + Object.entries(object).length);
 table("table delete", word, (object, keys) => { for (const key of keys) delete object[key], (object[key] = 1); return object[keys[0]]; });
 table("groupBy", scramble, (_, keys) => Object.groupBy(keys, (key) => fields[key % 5]).x.length);
+const scratch = { v: 0, w: 0 };
+each("delete and add again", (i) => (delete scratch.v, delete scratch.w, (scratch.w = i), (scratch.v = 5)));
+each("bit flags as keys", (i) => { if (i % 50) return 0; const names = {}; for (let bit = 0; bit < 30; bit++) names[1 << bit] = bit; return names[4]; });

@@ -25,3 +25,4 @@ each("short split, replace", (w) => w.split("a").length + w.replace("w", "v").le
 each("fromCharCode", (w) => String.fromCharCode(w.length + 64, 97).length + String.fromCodePoint(0x1f600).length);
 each("localeCompare", (w) => w.localeCompare("wb"));
 each("switch", (w) => { switch (w[1]) { case "a": return 1; case "b": return 2; case "c": return 3; case "1": return 4; default: return 0; } });
+over("append and peek", (_, n) => { let text = "", sum = 0; for (let i = 0; i < n; i++) sum += (text += i & 7).charCodeAt(i); return sum; });

@@ -87,27 +87,27 @@ pub fn copy_from_typed(vm: &mut Vm, mut source: TypedArray, target: TypedArray, 
     if source.buffer == target.buffer {
         source = duplicate(vm, source.into())?;
     }
-    // By way of doubles, a chunk at a time, so that each loop is made for one kind.
-    let mut numbers = [0.0; 256];
-    for first in (0..source.len()).step_by(numbers.len()) {
-        let numbers = &mut numbers[..256.min(source.len() - first)];
-        with_number_type!(from, |Number| {
-            let elements = source.bytes()[first * size_of::<Number>()..].as_chunks().0;
-            numbers.iter_mut().zip(elements).for_each(|(number, &bytes)| *number = Number::from_ne_bytes(bytes).into());
-        }, else {
-            let read = |index| from.number_from_raw(source.raw(index).unwrap_or(0)).as_number().unwrap_or(f64::NAN);
-            numbers.iter_mut().zip(first..).for_each(|(number, index)| *number = read(index));
-        });
-        let (bytes, numbers) = (&mut target.bytes()[(start + first) * to.byte_size()..], numbers.iter().copied());
-        match to {
-            ElementKind::Float32Array => store(bytes, numbers.map(|number| (number as f32).to_ne_bytes())),
-            ElementKind::Float64Array => store(bytes, numbers.map(f64::to_ne_bytes)),
-            _ => (start + first..)
-                .zip(numbers)
-                .for_each(|(index, it)| target.set_raw(index, to.number_to_raw(Value::double(it)))),
+    with_number_type!(from, |Number| {
+        let elements = source.bytes().as_chunks().0.iter();
+        store_numbers(target, start, elements.map(|&bytes| Number::from_ne_bytes(bytes).into()));
+    }, else {
+        let read = |index| from.number_from_raw(source.raw(index).unwrap_or(0)).as_number().unwrap_or(f64::NAN);
+        store_numbers(target, start, (0..source.len()).map(read));
+    });
+    Ok(())
+}
+
+/// Each pair of kinds gets a loop of its own, which can use vector instructions.
+fn store_numbers(target: TypedArray, start: usize, numbers: impl Iterator<Item = f64>) {
+    let kind = target.kind();
+    let bytes = &mut target.bytes()[start * kind.byte_size()..];
+    match kind {
+        ElementKind::Float32Array => store(bytes, numbers.map(|number| (number as f32).to_ne_bytes())),
+        ElementKind::Float64Array => store(bytes, numbers.map(f64::to_ne_bytes)),
+        _ => {
+            (start..).zip(numbers).for_each(|(index, it)| target.set_raw(index, kind.number_to_raw(Value::double(it))))
         }
     }
-    Ok(())
 }
 
 pub fn copy_from_array_like(

@@ -5,6 +5,7 @@ use gearbox_runtime::iteration::{Iter, close_after, plain_elements};
 use gearbox_vm::{Args, Array, Dense, JsResult, Object, Proto, Value, Vm, Watch, trace_fields};
 
 use super::{ArrayLike, set_length};
+use crate::collections::iterator::to_array;
 use crate::collections::sequence::{Sequence, get};
 use crate::fundamental::{is_array, require_constructor};
 
@@ -101,10 +102,8 @@ impl Mapper {
 
 pub fn from(vm: &mut Vm, args: Args) -> JsResult {
     let (items, mapper) = (args.get(0), Mapper::new(vm, args)?);
-    if mapper.0.is_none()
-        && args.this() == vm.state::<Standard>().constructor
-        && let Some(dense) = plain_elements(vm, items).filter(|dense| !dense.has_holes())
-    {
+    let is_plain_copy = mapper.0.is_none() && args.this() == vm.state::<Standard>().constructor;
+    if is_plain_copy && let Some(dense) = plain_elements(vm, items).filter(|dense| !dense.has_holes()) {
         return Ok(vm.new_array_of_kind(dense.kind, dense).into());
     }
     let store = |vm: &mut Vm, array: Object, item, index| {
@@ -117,6 +116,9 @@ pub fn from(vm: &mut Vm, args: Args) -> JsResult {
         (0..length).try_for_each(|index| get(vm, source, index).and_then(|item| store(vm, array, item, index)))?;
         return set_length(vm, array, length).map(|()| array.into());
     };
+    if is_plain_copy {
+        return Iter::from_method(vm, items, method).and_then(|iterator| to_array(vm, iterator)).map(Value::from);
+    }
     let array = new_array_with(vm, args.this(), None)?;
     let (iterator, mut length) = (Iter::from_method(vm, items, method)?, 0);
     while let Some(item) = iterator.step_value(vm)? {

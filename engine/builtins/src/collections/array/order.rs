@@ -1,6 +1,6 @@
 //! Sorting and reversing.
 
-use gearbox_vm::{Args, JsResult, List, Value, Vm};
+use gearbox_vm::{Args, JsResult, List, Units, Value, Vm};
 
 use super::construct::new_array;
 use super::copy::{build, dense_copy};
@@ -33,15 +33,28 @@ pub fn to_reversed(vm: &mut Vm, args: Args) -> JsResult {
     Ok(build(vm, length, |vm, index| get(vm, object, length - 1 - index))?.into())
 }
 
+/// A number that orders texts as their first units do. It ends with the first unit that does not fit below 255.
+fn sort_prefix(text: Units) -> u64 {
+    let mut bytes = [0; 8];
+    for (byte, unit) in bytes.iter_mut().zip(text.iter()) {
+        *byte = unit.min(255) as u8;
+        if unit >= 255 {
+            break;
+        }
+    }
+    u64::from_be_bytes(bytes)
+}
+
 /// Sorts by each value's string, which is made once.
 fn sort_by_text(vm: &mut Vm, values: &mut [Value]) -> JsResult<()> {
     let mut keyed = List::with_capacity(vm, values.len());
     for &value in values.iter() {
         let text = vm.to_string(value)?;
-        keyed.push(vm, (text, value));
+        let prefix = sort_prefix(text.units(vm));
+        keyed.push(vm, (prefix, text, value));
     }
-    merge_sort(vm, &mut keyed, |vm, (a, _), (b, _)| Ok(a.units(vm) < b.units(vm)))?;
-    values.iter_mut().zip(keyed.iter()).for_each(|(place, &(_, value))| *place = value);
+    merge_sort(vm, &mut keyed, |vm, a, b| Ok(if a.0 == b.0 { a.1.units(vm) < b.1.units(vm) } else { a.0 < b.0 }))?;
+    values.iter_mut().zip(keyed.iter()).for_each(|(place, &(.., value))| *place = value);
     Ok(())
 }
 

@@ -164,10 +164,7 @@ fn require_whole(vm: &mut Vm, value: Value) -> JsResult<f64> {
 /// An array of the remaining values.
 pub fn to_array(vm: &mut Vm, iterator: Iter) -> JsResult<Array> {
     let array = vm.new_array(&[]);
-    while let Some(value) = iterator.step_value(vm)? {
-        array.push(vm, value);
-    }
-    Ok(array)
+    iterator.append_to(vm, array).map(|()| array)
 }
 
 /// The first value that `is_wanted`, which also gets its index. The iterator is closed if there is one.

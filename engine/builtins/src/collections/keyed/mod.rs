@@ -5,8 +5,8 @@ mod table;
 
 use gearbox_runtime::iteration::{NativeIterator, define_iterator, iterate};
 use gearbox_vm::{
-    Args, Definer, HostData, Instance, IntoKey, JsResult, Key, NativeFn, Object, Proto, Trace, Tracer, Value, Vm,
-    trace_fields,
+    Args, Array, Definer, HostData, Instance, IntoKey, JsResult, Key, NativeFn, Object, Proto, Trace, Tracer, Value,
+    Vm, trace_fields,
 };
 use table::{Cursor, Table, TableKey};
 
@@ -210,5 +210,20 @@ impl<const IS_MAP: bool> NativeIterator for KeyedIterator<IS_MAP> {
             return Ok(None);
         };
         Ok(Some(iterator.yields.item(vm, key.value(), value)))
+    }
+
+    fn drain(vm: &mut Vm, iterator: Object, array: Array) -> bool {
+        let is_fresh = |iterator: &Instance<Self>| iterator.cursor.is_at_start() && array.object().dense().is_some();
+        let Some(iterator) = iterator.downcast::<Self>().filter(is_fresh) else { return false };
+        if let Some(source) = iterator.write(vm).source.take() {
+            array.reserve(vm, array.len() as usize + source.0.len());
+            for (key, value) in source.0.iter() {
+                let item = iterator.yields.item(vm, key.value(), value);
+                array.push(vm, item);
+            }
+            // The entries lie outside the heap.
+            std::hint::black_box(source);
+        }
+        true
     }
 }

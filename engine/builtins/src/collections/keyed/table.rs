@@ -92,6 +92,12 @@ pub struct Cursor {
     serial: u64,
 }
 
+impl Cursor {
+    pub fn is_at_start(self) -> bool {
+        self.serial == 0
+    }
+}
+
 impl Table {
     #[inline(always)]
     pub fn len(&self) -> usize {
