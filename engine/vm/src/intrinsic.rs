@@ -17,6 +17,7 @@ pub enum Intrinsic {
     MathTrunc,
     /// A `Math` function that is exactly [`MathFn::function`](crate::number::MathFn::function) of its argument.
     Math(crate::number::MathFn),
+    ParseInt,
     Array,
     ArrayIsArray,
     ArrayPush,

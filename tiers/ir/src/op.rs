@@ -20,6 +20,7 @@ pub enum Op {
         may_be_number: bool,
     },
     NewTarget,
+    ArgumentCount,
     /// The start of a block. It is the anchor of whatever is known only because control got there.
     Begin,
     /// [one for each predecessor]

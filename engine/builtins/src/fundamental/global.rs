@@ -16,7 +16,7 @@ pub fn install(vm: &mut Vm) {
         .method("isFinite", 1, |vm, args| Ok(vm.to_number(args.get(0))?.is_finite().into()))
         .method("isNaN", 1, |vm, args| Ok(vm.to_number(args.get(0))?.is_nan().into()))
         .method("parseFloat", 1, parse_float)
-        .method("parseInt", 2, parse_int);
+        .intrinsic("parseInt", 2, parse_int, gearbox_vm::Intrinsic::ParseInt);
 }
 
 /// The value of a digit in a base up to 36.
@@ -75,6 +75,9 @@ fn parse_float(vm: &mut Vm, args: Args) -> JsResult {
 }
 
 fn parse_int(vm: &mut Vm, args: Args) -> JsResult {
+    if !args.get(0).is_int() {
+        args.note(gearbox_vm::cache::Seen::WIDE_RESULT);
+    }
     // In this range a number prints without an exponent.
     if let Some(number) = args.get(0).as_number().filter(|number| (1e-6..1e21).contains(&number.abs()))
         && (args.get(1).is_undefined() || args.get(1) == Value::int(10))

@@ -92,11 +92,11 @@ impl Builder<'_> {
                 let callee = builder.require_value(call.callee, target, Reason::WrongTarget)?;
                 builder.call(Invocation { callee, ..call.clone() })
             });
-            let Some(other) = other else { return self.join(arrivals) };
+            let Some(other) = other else { return self.complete(arrivals) };
             self.resume(other);
         }
         self.arm(Some(self.path.clone()), &mut arrivals, |builder| builder.call(call));
-        self.join(arrivals)
+        self.complete(arrivals)
     }
 
     /// Makes the call that completes the current instruction, using only what the graph says of the callee.

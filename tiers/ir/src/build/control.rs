@@ -76,11 +76,21 @@ impl Builder<'_> {
     pub(super) fn run(&mut self, start: Pc) {
         self.run_straight(start);
         while let Some((pc, edges)) = self.frame.pending.pop_first() {
-            self.frame.pc = pc;
-            let Ok(values) = self.merge(edges) else { continue };
-            let live = self.frame.flow.live_before(pc).iter();
-            live.zip(values).for_each(|(reg, value)| self.frame.registers[reg.index()] = value);
-            self.run_straight(pc);
+            let groups = self.thread(pc, edges);
+            let (count, weight) = (groups.len(), self.frame.count_weight);
+            self.frame.count_weight /= count as f32;
+            for edges in groups {
+                self.frame.pc = pc;
+                let Ok(values) = self.merge(edges) else { continue };
+                let live = self.frame.flow.live_before(pc).iter();
+                live.zip(values).for_each(|(reg, value)| self.frame.registers[reg.index()] = value);
+                if count == 1 {
+                    self.run_straight(pc);
+                } else if self.instruction(self.frame.bytecode.instructions[pc.index()]).is_ok() {
+                    self.jump(Pc(pc.0 + 1));
+                }
+            }
+            self.frame.count_weight = weight;
         }
     }
 

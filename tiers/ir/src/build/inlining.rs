@@ -71,6 +71,6 @@ impl Builder<'_> {
         self.callers.push(std::mem::replace(&mut self.frame, callee));
         self.run(Default::default());
         let returns = std::mem::replace(&mut self.frame, self.callers.pop().expect("it was pushed")).returns;
-        self.join(returns)
+        self.complete(returns)
     }
 }

@@ -1,9 +1,9 @@
 //! Sends each instruction to the code that builds it.
 
 use gearbox_bytecode::{Instruction, Pc, Predicate, Reg, RegList, Rhs};
+use gearbox_vm::Value;
 use gearbox_vm::cache::{Access, Seen};
 use gearbox_vm::tiering::Reason;
-use gearbox_vm::{ElementKind, Value};
 use gearbox_x64::Helper;
 
 use super::calls::Invocation;
@@ -66,15 +66,8 @@ impl Builder<'_> {
                 let values = self.list(values);
                 self.new_array(code.arrays[site.index()].kind(), values)?
             }
-            CreateArguments { .. } | CreateRest { .. } if self.callers.is_empty() => self.generic_without_code(&[])?,
-            CreateArguments { .. } => {
-                let values = [self.get(Reg::CALLEE)].into_iter().chain(self.frame.arguments.iter().copied()).collect();
-                self.new_virtual(Form::Arguments(code), values)
-            }
-            CreateRest { start, .. } => self.new_virtual(
-                Form::Array(ElementKind::Any),
-                self.frame.arguments.iter().copied().skip(start.into()).collect(),
-            ),
+            CreateArguments { .. } => self.collect_arguments(None)?,
+            CreateRest { start, .. } => self.collect_arguments(Some(start))?,
 
             ToString { src, .. } => self.string_of(src)?,
             Not { src, .. } => {

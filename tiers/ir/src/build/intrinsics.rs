@@ -54,6 +54,7 @@ impl Builder<'_> {
             (StringCharAt | StringCharCodeAt, _) => {
                 self.character(call.this, arguments.first().copied(), intrinsic == StringCharAt)
             }
+            (ParseInt, &[x]) if self.exits() == 0 && self.seen().is_empty() => self.int32(x),
             (_, &[x]) => self.numbers([x]).and_then(|[x]| self.function_of_one(intrinsic, x))?,
             (MathImul | MathPow | MathMin | MathMax, &[x, y]) => {
                 self.numbers([x, y]).map(|both| self.function_of_two(intrinsic, both))?

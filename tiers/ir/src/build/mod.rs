@@ -6,6 +6,7 @@
 //!
 //! An instruction whose checks keep failing is built in its [generic] form, which is right for any value.
 
+mod arguments;
 mod arithmetic;
 mod calls;
 mod comparisons;
@@ -20,6 +21,7 @@ mod nodes;
 mod paths;
 mod properties;
 mod states;
+mod threading;
 mod values;
 mod variables;
 mod virtuals;
@@ -66,6 +68,8 @@ struct Builder<'a> {
     settings: Settings,
     /// The function being compiled.
     root: Gc<Code>,
+    /// How many arguments the call that made it hot was given.
+    argument_count: usize,
     graph: Graph,
     roots: Vec<Value>,
     assumptions: Vec<Watch>,
@@ -98,6 +102,7 @@ pub(crate) fn build(vm: &mut Vm, request: Request, settings: Settings) -> Built 
         vm,
         settings,
         root,
+        argument_count: request.frame.argument_count(),
         roots: Vec::new(),
         assumptions: Vec::new(),
         frame: Activation::new(root, 0, undefined),

@@ -100,14 +100,14 @@ impl Builder<'_> {
                 self.split(condition, &[receiver])
             };
             self.arm(matches, &mut arrivals, run);
-            let Some(other) = other else { return self.join(arrivals) };
+            let Some(other) = other else { return self.complete(arrivals) };
             self.resume(other);
         }
         if groups.is_empty() {
             return generic(self);
         }
         self.arm(Some(self.path.clone()), &mut arrivals, generic);
-        self.join(arrivals)
+        self.complete(arrivals)
     }
 
     /// The shapes that the receiver has, or that a constant has now.

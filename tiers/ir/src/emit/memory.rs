@@ -1,13 +1,18 @@
 //! Loads, stores and allocation.
 
+use gearbox_bytecode::Predicate;
 use gearbox_vm::abi::offset;
+use gearbox_vm::heap::Header;
 use gearbox_vm::tiering::Reason;
-use gearbox_vm::{ElementKind, Value};
+use gearbox_vm::{CellKind, ElementKind, Value};
 use gearbox_x64::Size::{Byte, Dword, Qword};
 use gearbox_x64::*;
 
 use super::Emitter;
 use crate::{Field, Loc, Type, Width};
+
+/// The elements that an array's first `push` makes room for.
+const FIRST_CAPACITY: u32 = 5;
 
 impl Emitter<'_> {
     /// The address `offset` bytes into the first input. Every constant pointer is one into the heap. Uses `SCRATCH2`.
@@ -145,20 +150,39 @@ impl Emitter<'_> {
             asm.add(Dword, length, 1);
             asm.jump(done);
         });
-        let stored = asm.label();
+        let (stored, retry) = (asm.label(), asm.label());
+        let full = asm.cold(|asm| {
+            // An empty array has no buffer yet.
+            asm.branch_if(Dword, length, Cond::NOT_ZERO, 0, by_helper);
+            asm.branch_if(Byte, kind, Cond::Equal, ElementKind::Double as i32, by_helper);
+            asm.allocate(length, 8 + FIRST_CAPACITY as usize * 8);
+            let header = asm.constant_operand(Header::internal(CellKind::Values, FIRST_CAPACITY).bits(), SCRATCH);
+            asm.mov(Qword, length.at(0), header);
+            (0..FIRST_CAPACITY as i32).for_each(|index| {
+                asm.mov(Qword, length.at(offset::BUFFER_DATA + index * 8), Assembler::oddball(Value::HOLE))
+            });
+            asm.sub(Qword, length, VM);
+            asm.mov(Dword, array.at(offset::ELEMENTS), length);
+            asm.barrier(array, None);
+            asm.jump(retry);
+        });
         let narrow = asm.cold(|asm| {
             asm.cmp(Byte, kind, ElementKind::Int32 as i32);
             asm.unless(Cond::NotEqual, |asm| {
-                asm.jump_unless_int(value, by_helper);
+                let is_int = asm.test_int(value);
+                asm.jump_if(is_int, store);
+                asm.branch_on_predicate(Predicate::Number, value, false, true, by_helper);
+                asm.mov(Byte, kind, ElementKind::Any as i32);
                 asm.jump(store);
             });
             asm.unbox_number(FLOAT_SCRATCH, value, Some(by_helper));
             asm.move_float(element, FLOAT_SCRATCH);
             asm.jump(stored);
         });
+        asm.bind(retry);
         asm.mov(Dword, length, array.at(offset::LENGTH));
         asm.load_compact(SCRATCH2, array.at(offset::ELEMENTS));
-        asm.branch_if(Dword, length, Cond::AboveOrEqual, SCRATCH2.at(0), by_helper);
+        asm.branch_if(Dword, length, Cond::AboveOrEqual, SCRATCH2.at(0), full);
         let (cond, boundary) =
             if ty.is(Type::INT32) { (Cond::Equal, ElementKind::Double) } else { (Cond::NotEqual, ElementKind::Any) };
         asm.branch_if(Byte, kind, cond, boundary as i32, narrow);

@@ -20,6 +20,9 @@ struct Emitter<'a> {
     /// Where to jump for each block: past any block that would only jump on.
     destinations: Vec<BlockId>,
     labels: Vec<Label>,
+    /// For a loop's header that is little more than a test, its steps and the block after it. The back edge repeats the steps instead of jumping there.
+    tests: Vec<Option<(&'a [Step], BlockId)>>,
+    allocation: &'a Allocation,
     /// The block that the current one falls into.
     next: Option<BlockId>,
     /// The node being emitted, and its locations.
@@ -53,6 +56,8 @@ pub fn emit(graph: &Graph, allocation: &Allocation, stresses_deopts: bool) -> Ar
         frame_bytes,
         destinations: find_destinations(graph, &blocks),
         labels: graph.blocks.iter().map(|_| asm.label()).collect(),
+        tests: find_tests(graph, &blocks),
+        allocation,
         next: None,
         node: NodeId::new(0),
         locations: &[],
@@ -69,7 +74,7 @@ pub fn emit(graph: &Graph, allocation: &Allocation, stresses_deopts: bool) -> Ar
         let wanted: Vec<&[Step]> = blocks.iter().filter(is_wanted).copied().collect();
         for (index, steps) in wanted.iter().enumerate() {
             emitter.next = wanted.get(index + 1).map(|steps| id_of(steps));
-            emitter.block(steps, allocation);
+            emitter.block(steps);
         }
     }
     emitter.finish()
@@ -91,13 +96,34 @@ fn find_destinations(graph: &Graph, blocks: &[&[Step]]) -> Vec<BlockId> {
     destinations
 }
 
-impl<'a> Emitter<'a> {
-    fn block(&mut self, steps: &[Step], allocation: &'a Allocation) {
+fn find_tests<'a>(graph: &Graph, blocks: &[&'a [Step]]) -> Vec<Option<(&'a [Step], BlockId)>> {
+    const MAX_STEPS: usize = 6;
+    let mut tests = vec![None; graph.blocks.len()];
+    for pair in blocks.windows(2).filter(|pair| graph[id_of(pair[0])].is_loop && pair[0].len() <= MAX_STEPS) {
+        let header = id_of(pair[0]);
+        tests[header.index()] =
+            matches!(graph[graph.terminator(header)].op, Op::Branch(_)).then_some((pair[0], id_of(pair[1])));
+    }
+    tests
+}
+
+impl Emitter<'_> {
+    fn block(&mut self, steps: &[Step]) {
         let block = id_of(steps);
-        if self.graph[block].is_loop {
+        let follows_test = matches!(self.graph[block].predecessors[..], [from] if self.body_of(from) == Some(block));
+        if follows_test || (self.graph[block].is_loop && self.tests[block.index()].is_none()) {
             self.asm.align(16);
         }
         self.asm.bind(self.labels[block.index()]);
+        self.steps(steps);
+    }
+
+    fn body_of(&self, header: BlockId) -> Option<BlockId> {
+        self.tests[header.index()].map(|(_, body)| body)
+    }
+
+    fn steps(&mut self, steps: &[Step]) {
+        let (block, allocation) = (id_of(steps), self.allocation);
         for &step in &steps[1..] {
             match step {
                 Step::Move { from, to } => self.move_value(to, from),
@@ -130,6 +156,7 @@ impl<'a> Emitter<'a> {
             Op::FrameSlot { reg, .. } => self.move_value(self.locations[0], Loc::Frame(reg)),
             Op::Constant(_) => self.move_value(self.locations[0], Loc::Constant(self.node)),
             Op::NewTarget => self.asm.load_new_target(self.output()),
+            Op::ArgumentCount => self.asm.load_argument_count(self.output()),
             Op::Convert(conversion) => self.convert(conversion),
             Op::Int(operator, overflow) => self.int(operator, overflow),
             Op::IntFn(function) => self.int_fn(function),
@@ -175,7 +202,8 @@ impl<'a> Emitter<'a> {
         match self.graph[self.node].op {
             Op::Branch(condition) => {
                 // The jump goes to whichever successor does not come next.
-                let falls_to_first = Some(self.destinations[successors[0].index()]) == self.next;
+                let is_next = |index: usize| Some(self.destinations[successors[index].index()]) == self.next;
+                let falls_to_first = is_next(0) || (!is_next(1) && self.body_of(block) == Some(successors[1]));
                 self.branch(condition, !falls_to_first, self.label_of(successors[usize::from(falls_to_first)]));
                 self.go_to(successors[usize::from(!falls_to_first)]);
             }
@@ -196,7 +224,11 @@ impl<'a> Emitter<'a> {
                 self.asm.jump(exit);
             }
             Op::Unreachable => self.asm.trap(),
-            _ => self.go_to(successors[0]),
+            _ => match self.tests[successors[0].index()].filter(|_| self.graph[successors[0]].predecessors[1] == block)
+            {
+                Some((test, _)) => self.steps(test),
+                None => self.go_to(successors[0]),
+            },
         }
     }
 

@@ -44,14 +44,18 @@ impl Assembler {
             });
         }
         if parameters > 0 {
-            self.mov(Dword, RAX, frame_slot(Frame::CALL_INFO));
-            self.alu(Alu::And, Dword, RAX, Frame::COUNT_MASK as i32);
+            self.load_argument_count(RAX);
             self.cmp(Dword, RAX, parameters);
             self.detour(Cond::Below, |asm| {
                 asm.mov(Dword, RCX, parameters);
                 asm.call(Stub::FillArguments.entry());
             });
         }
+    }
+
+    pub fn load_argument_count(&mut self, dst: Gpr) {
+        self.mov(Dword, dst, frame_slot(Frame::CALL_INFO));
+        self.alu(Alu::And, Dword, dst, Frame::COUNT_MASK as i32);
     }
 
     /// Loads `new.target`, which is `undefined` in an ordinary call.
