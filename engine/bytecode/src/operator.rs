@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// An arithmetic or bitwise operator.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, enum_map::Enum)]
 #[repr(u8)]
 pub enum BinaryOp {
     Add,
@@ -45,7 +45,7 @@ pub enum UnaryOp {
 /// A comparison. `!=` and `!==` are the equalities with the result inverted.
 ///
 /// The low three bits say whether it holds for less, equal and greater, so that integers compare without a branch.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, enum_map::Enum)]
 #[repr(u8)]
 pub enum Comparison {
     Less = 0b001,
@@ -93,7 +93,7 @@ pub enum Oddball {
 }
 
 /// A question about one value that runs no JavaScript and cannot throw.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, enum_map::Enum)]
 #[repr(u8)]
 pub enum Predicate {
     Undefined,

@@ -59,6 +59,12 @@ impl Encoder {
         self.asm.branch_if(Qword, RAX, Cond::ZERO, 0, self.handler);
     }
 
+    fn binary_stub(&mut self, stub: Stub) {
+        self.load_inputs(2);
+        self.call_stub(stub);
+        self.store_result(true);
+    }
+
     /// Emits a fast path, and out of line the slow path that it may jump to. Both end here.
     fn either(&mut self, fast: impl FnOnce(&mut Encoder, Label), slow: impl FnOnce(&mut Encoder)) {
         let (start, done) = (self.asm.label(), self.asm.label());
@@ -166,11 +172,10 @@ impl Encoder {
                 self.call_stub(Stub::InFrame);
                 self.store_result(has_output);
             }
-            Template::Stub { stub, inputs, has_output } => {
-                self.load_inputs(inputs.into());
-                self.call_stub(stub);
-                self.store_result(has_output);
-            }
+            Template::InstanceOf => self.binary_stub(Stub::InstanceOf),
+            Template::NewThis => self.binary_stub(Stub::NewThis),
+            Template::GetAnyElement => self.binary_stub(Stub::LoadElement),
+            Template::SetAnyElement => self.set_element(None),
             Template::Binary { op, right, expect } => self.binary(op, right, expect),
 
             Template::HoldRegister => asm.mov(Qword, RAX, slot(A)),
@@ -204,7 +209,8 @@ impl Encoder {
 
             Template::GetGlobal | Template::SetGlobal => self.global(template == Template::GetGlobal),
             Template::GetProperty(probe) => self.property(probe, Stub::LoadProperty),
-            Template::SetProperty(probe, stub) => self.property(probe, stub),
+            Template::SetProperty(probe) => self.property(probe, Stub::StoreProperty),
+            Template::DefineProperty(probe) => self.property(probe, Stub::DefineProperty),
             Template::GetElement(kind) => {
                 self.load_inputs(2);
                 let load = |e: &mut Encoder, slow| {
@@ -214,7 +220,7 @@ impl Encoder {
                 self.either(load, |e| e.call_stub(Stub::LoadElement));
                 self.store_result(true);
             }
-            Template::SetElement(indexing) => self.set_element(indexing),
+            Template::SetElement(indexing) => self.set_element(Some(indexing)),
 
             Template::Call { records } => {
                 asm.mov(Qword, RAX, slot(A));

@@ -6,6 +6,7 @@
 
 #![forbid(unsafe_code)]
 
+mod catalog;
 mod encode;
 mod link;
 mod select;
@@ -34,7 +35,9 @@ impl Tier for Baseline {
     }
 
     fn set_up(&mut self, vm: &mut Vm) -> Result<(), String> {
-        gearbox_x64::set_up(vm)
+        gearbox_x64::set_up(vm)?;
+        self.linker.catalog.encode_common();
+        Ok(())
     }
 
     fn compile(&mut self, vm: &mut Vm, request: Request) -> Compilation {

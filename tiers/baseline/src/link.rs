@@ -1,29 +1,35 @@
 //! Copies templates into place and patches them.
 //!
-//! Every template's size is known when it is chosen, so every jump's target is known before anything is copied.
+//! A template is copied as soon as it is chosen. Only the distances that are not known by then wait for the end.
 
+use enum_map::Enum;
 use gearbox_bytecode::Pc;
 use gearbox_vm::tiering::Artifact;
-use gearbox_x64::Target;
-use rustc_hash::FxHashMap;
+use gearbox_x64::Hole;
 
-use crate::encode::{Encoded, encode};
+use crate::catalog::{COLD_START, Catalog, Entry, HANDLER, HOT_START, TARGET};
 use crate::template::{HOLES, Template};
 
 /// The values for a template's holes, and where it leads.
 #[derive(Clone, Copy, Default)]
 pub struct Patch {
-    pub holes: [u64; HOLES],
+    halves: [u32; 2 * HOLES],
     pub target: Pc,
     pub handler: Pc,
+}
+
+impl Patch {
+    #[inline(always)]
+    pub fn set(&mut self, hole: Hole, value: u64) {
+        self.halves[usize::from(hole.0) * 2..][..2].copy_from_slice(&[value as u32, (value >> 32) as u32]);
+    }
 }
 
 /// The buffers are kept from one compilation to the next.
 #[derive(Default)]
 pub struct Linker {
-    templates: Vec<Encoded>,
-    numbers: FxHashMap<Template, u32>,
-    uses: Vec<(u32, Patch)>,
+    pub catalog: Catalog,
+    uses: Vec<(Entry, Patch)>,
     /// The offset of each instruction so far.
     starts: Vec<u32>,
     loop_entries: Vec<(Pc, u32)>,
@@ -43,44 +49,37 @@ impl Linker {
         self.loop_entries.push((header, self.hot_bytes));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, template: Template, patch: &Patch) {
-        let number = *self.numbers.entry(template).or_insert_with(|| {
-            self.templates.push(encode(template));
-            self.templates.len() as u32 - 1
-        });
-        let code = &self.templates[number as usize].code;
-        self.hot_bytes += code.hot.len() as u32;
-        self.cold_bytes += code.cold.len() as u32;
-        self.uses.push((number, *patch));
+        self.add_number(template.into_usize(), patch);
+    }
+
+    #[inline(never)]
+    fn add_number(&mut self, number: usize, patch: &Patch) {
+        let entry = self.catalog.entry(number);
+        self.hot_bytes += u32::from(entry.hot_bytes);
+        self.cold_bytes += u32::from(entry.cold_bytes);
+        self.uses.push((entry, *patch));
     }
 
     /// The code of everything that has been added. Leaves the linker empty.
     pub fn link(&mut self) -> Artifact {
         let mut code = vec![0; (self.hot_bytes + self.cold_bytes) as usize];
-        let mut next = [0, self.hot_bytes];
-        for (number, patch) in &self.uses {
-            let (template, start) = (&self.templates[*number as usize], next);
-            for (part, bytes) in [&template.code.hot, &template.code.cold].into_iter().enumerate() {
-                code[start[part] as usize..][..bytes.len()].copy_from_slice(bytes);
-                next[part] += bytes.len() as u32;
+        let (mut start, mut words) = ([0, self.hot_bytes], [0; 32]);
+        for (entry, patch) in &self.uses {
+            let (hot, cold, sites) = self.catalog.contents(*entry);
+            code[start[0] as usize..][..hot.len()].copy_from_slice(hot);
+            code[start[1] as usize..][..cold.len()].copy_from_slice(cold);
+            words[..HOT_START].copy_from_slice(&patch.halves);
+            (words[HOT_START], words[COLD_START]) = start.into();
+            (words[TARGET], words[HANDLER]) = (self.starts[patch.target.index()], self.starts[patch.handler.index()]);
+            for site in sites {
+                let (part, word) = (start[usize::from(site.is_cold)], usize::from(site.word));
+                let origin = std::hint::select_unpredictable(word >= HOT_START, part, 0);
+                let value = words[word % 32].wrapping_add(site.addend).wrapping_sub(origin);
+                code[part as usize + usize::from(site.offset)..][..4].copy_from_slice(&value.to_le_bytes());
             }
-            for site in &template.code.sites {
-                let at = start[usize::from(site.is_cold)] + site.offset;
-                let word = match site.target {
-                    Target::Hole(hole, addend) => (patch.holes[usize::from(hole.0)] as u32).wrapping_add_signed(addend),
-                    Target::WideHole(hole) => {
-                        code[at as usize..][..8].copy_from_slice(&patch.holes[usize::from(hole.0)].to_le_bytes());
-                        continue;
-                    }
-                    Target::Part(is_cold, offset) => (start[usize::from(is_cold)] + offset).wrapping_sub(at + 4),
-                    Target::Outside(label) => {
-                        let pc = if label == template.handler { patch.handler } else { patch.target };
-                        self.starts[pc.index()].wrapping_sub(at + 4)
-                    }
-                };
-                code[at as usize..][..4].copy_from_slice(&word.to_le_bytes());
-            }
+            start = [start[0] + hot.len() as u32, start[1] + cold.len() as u32];
         }
         self.uses.clear();
         self.starts.clear();

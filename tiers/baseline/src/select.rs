@@ -6,7 +6,7 @@ use gearbox_vm::cache::{Action, ElementFlags, ElementSite, Length, PropertyCache
 use gearbox_vm::heap::{CellFlags, Header, size_class};
 use gearbox_vm::tiering::Request;
 use gearbox_vm::{CellKind, Code, ElementKind, Frame, FrameFlags, Gc, JsClosure, JsObject, Value, Vm};
-use gearbox_x64::{Assembler, FloatOp, Hole, Stub, frame_slot};
+use gearbox_x64::{Assembler, FloatOp, Hole, frame_slot};
 
 use crate::link::{Linker, Patch};
 use crate::template::*;
@@ -61,7 +61,7 @@ fn address<T>(place: &T) -> u64 {
 impl Selector<'_> {
     #[inline(always)]
     fn set(&mut self, hole: Hole, value: impl Into<u64>) -> &mut Self {
-        self.patch.holes[usize::from(hole.0)] = value.into();
+        self.patch.set(hole, value.into());
         self
     }
 
@@ -70,6 +70,7 @@ impl Selector<'_> {
         self.set(hole, frame_slot(reg).offset as u64)
     }
 
+    #[inline(always)]
     fn add(&mut self, template: Template) -> &mut Self {
         self.linker.add(template, &self.patch);
         self
@@ -90,6 +91,7 @@ impl Selector<'_> {
         });
     }
 
+    #[inline(always)]
     fn instruction(&mut self, pc: Pc, instruction: Instruction) {
         use Instruction::*;
         let (code, seen) = (self.code, self.code.types[pc.index()]);
@@ -153,17 +155,14 @@ impl Selector<'_> {
             GetGlobal { site, .. } => self.set(POINTER, address(&code.globals[site.index()])).then(Template::GetGlobal),
             SetGlobal { site, .. } => self.set(POINTER, address(&code.globals[site.index()])).then(Template::SetGlobal),
             GetProperty { site, .. } => Template::GetProperty(self.probe(&code.properties[site.index()], Action::Cell)),
-            SetProperty { site, .. } => Template::SetProperty(
-                self.probe(&code.properties[site.index()], Action::AddInline),
-                Stub::StoreProperty,
-            ),
-            DefineProperty { site, .. } => Template::SetProperty(
-                self.probe(&code.properties[site.index()], Action::AddInline),
-                Stub::DefineProperty,
-            ),
+            SetProperty { site, .. } => {
+                Template::SetProperty(self.probe(&code.properties[site.index()], Action::AddInline))
+            }
+            DefineProperty { site, .. } => {
+                Template::DefineProperty(self.probe(&code.properties[site.index()], Action::AddInline))
+            }
             GetElement { site, .. } => {
-                let by_stub = Template::Stub { stub: Stub::LoadElement, inputs: 2, has_output: true };
-                self.inline_kind(&code.elements[site.index()]).map_or(by_stub, Template::GetElement)
+                self.inline_kind(&code.elements[site.index()]).map_or(Template::GetAnyElement, Template::GetElement)
             }
             SetElement { site, .. } => {
                 let site = &code.elements[site.index()];
@@ -172,11 +171,13 @@ impl Selector<'_> {
                     .inline_kind(site)
                     .filter(|&kind| kind != ElementKind::String);
                 let stores_only_ints = (seen - Seen::INT32).is_empty();
-                Template::SetElement(kind.map(|kind| Indexing {
-                    kind,
-                    stores_only_ints,
-                    fills_holes: site.flags.contains(ElementFlags::GROWS | ElementFlags::HOLE),
-                }))
+                kind.map_or(Template::SetAnyElement, |kind| {
+                    Template::SetElement(Indexing {
+                        kind,
+                        stores_only_ints,
+                        fills_holes: site.flags.contains(ElementFlags::GROWS | ElementFlags::HOLE),
+                    })
+                })
             }
 
             Not { .. } => Template::Answer { question: Question::Truth, when: false },
@@ -209,12 +210,8 @@ impl Selector<'_> {
             }
             Return { .. } => Template::Return,
 
-            InstanceOf { site, .. } => {
-                self.at_call_site(site).then(Template::Stub { stub: Stub::InstanceOf, inputs: 2, has_output: true })
-            }
-            NewThis { site, .. } => {
-                self.at_call_site(site).then(Template::Stub { stub: Stub::NewThis, inputs: 2, has_output: true })
-            }
+            InstanceOf { site, .. } => self.at_call_site(site).then(Template::InstanceOf),
+            NewThis { site, .. } => self.at_call_site(site).then(Template::NewThis),
             ConstructResult { .. } => Template::ConstructResult,
             Call { dst, callee, args, site } => {
                 self.set(X, Value::UNDEFINED.bits()).outgoing(Reg::THIS).add(Template::SmallConstant);

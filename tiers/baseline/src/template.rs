@@ -1,9 +1,10 @@
 //! The templates, and the holes that each one has.
 
+use enum_map::Enum;
 use gearbox_bytecode::{BinaryOp, Comparison, Predicate};
 use gearbox_vm::ElementKind;
 use gearbox_vm::cache::Action;
-use gearbox_x64::{Hole, Stub};
+use gearbox_x64::Hole;
 
 /// The frame offset of the output.
 pub const DST: Hole = Hole(0);
@@ -22,14 +23,14 @@ pub const Z: Hole = Hole(8);
 pub const HOLES: usize = 9;
 
 /// The right operand: the register `B`, or the int32 `X`, which is also `Y` once boxed.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
 pub enum Right {
     Register,
     Int,
 }
 
 /// The operands that a fast path expects.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
 pub enum Expect {
     Ints,
     Numbers,
@@ -41,7 +42,7 @@ pub enum Expect {
 }
 
 /// What a conditional template asks about `A`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
 pub enum Question {
     Truth,
     Predicate(Predicate),
@@ -49,7 +50,7 @@ pub enum Question {
 }
 
 /// How a named access is tried inline.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
 pub enum Probe {
     /// The shape `X` has the property at offset `Y`. That can never change, so it is built into the code.
     Fixed(Action),
@@ -58,15 +59,15 @@ pub enum Probe {
     None,
 }
 
-/// How a keyed access is tried inline. Each way has been recorded at the site already.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// How a keyed store is tried inline. Each way has been recorded at the site already.
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
 pub struct Indexing {
     pub kind: ElementKind,
     pub stores_only_ints: bool,
     pub fills_holes: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
 pub enum Template {
     /// A frame of `X` bytes with `Y` parameters. If it counts, the code's id is `Z` and the tier `PC`.
     Prologue {
@@ -110,12 +111,12 @@ pub enum Template {
     InFrame {
         has_output: bool,
     },
-    /// Calls a stub with this many inputs.
-    Stub {
-        stub: Stub,
-        inputs: u8,
-        has_output: bool,
-    },
+    /// These four only call their stubs.
+    InstanceOf,
+    NewThis,
+    GetAnyElement,
+    /// The type feedback is at `X`, as it is for `SetElement`.
+    SetAnyElement,
     Binary {
         op: BinaryOp,
         right: Right,
@@ -144,10 +145,10 @@ pub enum Template {
     GetGlobal,
     SetGlobal,
     GetProperty(Probe),
-    SetProperty(Probe, Stub),
+    SetProperty(Probe),
+    DefineProperty(Probe),
     GetElement(ElementKind),
-    /// The type feedback is at `X`.
-    SetElement(Option<Indexing>),
+    SetElement(Indexing),
 
     /// Calls `A` with a frame `X` bytes on, whose call information is `Y`.
     Call {
@@ -155,4 +156,59 @@ pub enum Template {
     },
     /// The same for the Rust function `POINTER`.
     CallRuntime,
+}
+
+impl Template {
+    /// Whether most programs need it. Encoding those in one go is several times cheaper than one by one, because the
+    /// encoder's code and tables are then in the cache.
+    pub fn is_common(self) -> bool {
+        use Template::*;
+        match self {
+            Branch { question, .. } => question.is_common(),
+            Answer { question: Question::Compare(comparison, right, _), .. }
+                if right == Right::Int || !comparison.is_equality() =>
+            {
+                false
+            }
+            Answer { question, .. } => question.is_common(),
+            MoveIf { predicate, when, has_output } => {
+                matches!(
+                    (predicate, when, has_output),
+                    (Predicate::Object, true, true) | (Predicate::Hole, false, false)
+                )
+            }
+            Binary { op, expect: Expect::Ints, .. } => op != BinaryOp::Pow,
+            Binary { op, expect, .. } => expect == Expect::Numbers && op <= BinaryOp::Div,
+            GetProperty(probe) => probe.is_common(Action::Cell),
+            SetProperty(probe) => probe.is_common(Action::AddInline),
+            DefineProperty(_) => false,
+            GetElement(kind) | SetElement(Indexing { kind, .. }) => kind.is_dense_array(),
+            _ => true,
+        }
+    }
+}
+
+impl Question {
+    fn is_common(self) -> bool {
+        match self {
+            Question::Truth => true,
+            Question::Predicate(predicate) => {
+                matches!(predicate, Predicate::Undefined | Predicate::Null | Predicate::Nullish)
+            }
+            Question::Compare(_, _, Expect::Ints) | Question::Compare(_, Right::Register, Expect::Numbers) => true,
+            Question::Compare(comparison, right, expect) => {
+                comparison.is_equality() && right == Right::Register && expect != Expect::Bits
+            }
+        }
+    }
+}
+
+impl Probe {
+    fn is_common(self, other: Action) -> bool {
+        match self {
+            Probe::Fixed(action) => matches!(action, Action::Inline | Action::Outline),
+            Probe::First(action) => action == Action::Inline || action == other,
+            Probe::None => true,
+        }
+    }
 }

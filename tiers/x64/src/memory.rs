@@ -2,8 +2,10 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::io;
+use std::fs::File;
+use std::io::{self};
 use std::ops::Range;
+use std::os::unix::fs::FileExt;
 use std::rc::Rc;
 
 use gearbox_vm::tiering::{CodeMemory, CodeSpace};
@@ -14,8 +16,10 @@ use memmap2::{Mmap, MmapMut, MmapOptions};
 const GRANULE: usize = 64;
 /// Taking pages from the system in batches is much cheaper than a fault for each.
 const BATCH: usize = 64 << 10;
+static ZEROS: [u8; BATCH] = [0; BATCH];
 
 struct Arena {
+    file: File,
     writable: MmapMut,
     executable: Mmap,
     /// Nothing past this has been used.
@@ -32,11 +36,11 @@ impl Arena {
             return Some(start);
         }
         let (start, end) = (self.end, Some(self.end + size).filter(|&end| end <= self.writable.len())?);
-        let fresh = start.next_multiple_of(BATCH)..end.next_multiple_of(BATCH);
-        #[cfg(target_os = "linux")]
-        if !fresh.is_empty() {
-            // Only a hint: without it the pages arrive by faults.
-            let _ = self.writable.advise_range(memmap2::Advice::PopulateWrite, fresh.start, fresh.len());
+        for batch in (start.next_multiple_of(BATCH)..end).step_by(BATCH) {
+            // Writing makes pages faster than mapping them does. Without either, they arrive by faults.
+            let _ = self.file.write_all_at(&ZEROS, batch as u64);
+            #[cfg(target_os = "linux")]
+            let _ = self.writable.advise_range(memmap2::Advice::PopulateRead, batch, BATCH);
         }
         self.end = end;
         Some(start)
@@ -79,7 +83,7 @@ impl Space {
         let (writable, executable) =
             unsafe { (MmapOptions::new().map_mut(&file)?, MmapOptions::new().map_exec(&file)?) };
         let arena =
-            Arena { writable, executable, end: 0, free_by_start: BTreeMap::new(), free_by_size: BTreeSet::new() };
+            Arena { file, writable, executable, end: 0, free_by_start: BTreeMap::new(), free_by_size: BTreeSet::new() };
         Ok(Space(Rc::new(RefCell::new(arena))))
     }
 

@@ -4,7 +4,7 @@ use super::NO_SHAPE;
 use crate::{Gc, JsResult, Key, Location, Object, PropertyCell, Shape, Trace, Tracer, Value, Vm};
 
 /// What to do once the shape has matched.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default, enum_map::Enum)]
 #[repr(u8)]
 pub enum Action {
     /// Load or store at `offset` in the object.

@@ -9,7 +9,7 @@ use crate::heap::{Buffer, CellFlags, CellKind, Compact, Trace, Tracer};
 use crate::{Value, Vm};
 
 /// How `value[index]` is stored.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, enum_map::Enum)]
 #[repr(u8)]
 pub enum ElementKind {
     None,
