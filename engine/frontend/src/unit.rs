@@ -1,7 +1,7 @@
 //! A parsed source, kept alive by the functions that may still be compiled from it.
 
 use std::any::Any;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 use gearbox_bytecode::{CompiledFunction, FunctionKind, FunctionTemplate, LazyBody, Source, Span, SyntaxError, Text};
@@ -10,6 +10,7 @@ use oxc_ast::ast::{Program, Statement};
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::SourceType;
 
+use crate::reparse::{RecentTrees, Reparsable};
 use crate::scopes::{Analysis, Code, FnId, Goal, ReceiverKind, SiteId, analyze};
 use crate::{codegen, nesting};
 
@@ -25,6 +26,8 @@ pub(crate) struct Unit {
     tree: Tree,
     /// The file whose code, or whose direct `eval`, this is.
     origin: Arc<Source>,
+    /// If this is set, functions hold it and not the unit.
+    pub reparsable: Weak<Reparsable>,
 }
 
 impl Unit {
@@ -33,7 +36,7 @@ impl Unit {
             analyze(allocator.alloc(parse(&source.text, allocator, goal)?), allocator, goal)
         });
         match tree {
-            Ok(tree) => Ok(Rc::new(Unit { tree, origin: origin.unwrap_or(source) })),
+            Ok(tree) => Ok(Rc::new(Unit { tree, origin: origin.unwrap_or(source), reparsable: Weak::new() })),
             Err((message, offset)) => Err(SyntaxError { message, source, offset }),
         }
     }
@@ -65,13 +68,13 @@ impl Unit {
             strict: analysis[info.scope].strict,
             source: self.source().clone(),
             span: Span { start: info.span.start, end: info.span.end },
-            body: Box::new(Body { unit: self.clone(), function, code: Compilation::Pending(body_name) }),
+            body: Box::new(Body { unit: self.handle(), function, code: Compilation::Pending(body_name) }),
         }
     }
 
     /// The template of a part of a function, such as a generator's body, that has been compiled along with it.
     pub fn part(self: &Rc<Self>, function: FnId, name: Text, compiled: CompiledFunction) -> FunctionTemplate {
-        let body = Box::new(Body { unit: self.clone(), function, code: Compilation::Done(compiled) });
+        let body = Box::new(Body { unit: self.handle(), function, code: Compilation::Done(compiled) });
         FunctionTemplate { kind: FunctionKind::Method, body, ..self.template(function, name) }
     }
 
@@ -79,7 +82,25 @@ impl Unit {
         Rc::new(self.template(FnId::TOP, "".into()))
     }
 
-    fn of(template: &FunctionTemplate) -> &Rc<Unit> {
+    fn handle(self: &Rc<Self>) -> Handle {
+        self.reparsable.upgrade().map_or_else(|| Handle::Kept(self.clone()), Handle::Reparsable)
+    }
+}
+
+enum Handle {
+    Kept(Rc<Unit>),
+    Reparsable(Rc<Reparsable>),
+}
+
+impl Handle {
+    fn unit(&self) -> Result<Rc<Unit>, SyntaxError> {
+        match self {
+            Handle::Kept(unit) => Ok(unit.clone()),
+            Handle::Reparsable(reparsable) => reparsable.unit(),
+        }
+    }
+
+    fn of(template: &FunctionTemplate) -> &Handle {
         let body: &dyn Any = &*template.body;
         &body.downcast_ref::<Body>().expect("every template comes from this crate").unit
     }
@@ -108,7 +129,7 @@ fn parse<'a>(text: &'a str, allocator: &'a Allocator, goal: Goal) -> Result<Prog
 }
 
 struct Body {
-    unit: Rc<Unit>,
+    unit: Handle,
     function: FnId,
     code: Compilation,
 }
@@ -122,7 +143,7 @@ enum Compilation {
 impl LazyBody for Body {
     fn compile(&self) -> Result<CompiledFunction, SyntaxError> {
         match &self.code {
-            Compilation::Pending(name) => codegen::compile(&self.unit, self.function, name.clone()),
+            Compilation::Pending(name) => codegen::compile(&self.unit.unit()?, self.function, name.clone()),
             Compilation::Done(compiled) => Ok(compiled.clone()),
         }
     }
@@ -137,8 +158,12 @@ pub fn compile_script(source: Arc<Source>) -> Result<Rc<FunctionTemplate>, Synta
 }
 
 /// As [`compile_script`], for the code of an indirect `eval`.
-pub fn compile_indirect_eval(source: Arc<Source>) -> Result<Rc<FunctionTemplate>, SyntaxError> {
-    Ok(Unit::parse(source, Goal::IndirectEval, None)?.top_level())
+pub fn compile_indirect_eval(
+    source: Arc<Source>,
+    trees: &mut RecentTrees,
+) -> Result<Rc<FunctionTemplate>, SyntaxError> {
+    let reparsable = trees.add(source);
+    Ok(reparsable.unit()?.top_level())
 }
 
 /// A function that runs the code of a direct `eval`. `caller`, `site` and the context to close over are those given to
@@ -148,7 +173,7 @@ pub fn compile_direct_eval(
     caller: &FunctionTemplate,
     site: u32,
 ) -> Result<Rc<FunctionTemplate>, SyntaxError> {
-    let outer = Unit::of(caller);
+    let outer = Handle::of(caller).unit()?;
     Ok(Unit::parse(source, Goal::DirectEval(outer.analysis(), SiteId(site)), Some(outer.origin.clone()))?.top_level())
 }
 
@@ -178,5 +203,8 @@ pub fn compile_dynamic_function(
 
 /// The source that a function's `import()` and `import.meta` are relative to.
 pub fn origin(template: &FunctionTemplate) -> &Arc<Source> {
-    &Unit::of(template).origin
+    match Handle::of(template) {
+        Handle::Kept(unit) => &unit.origin,
+        Handle::Reparsable(_) => &template.source,
+    }
 }

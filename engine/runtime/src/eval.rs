@@ -5,15 +5,17 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use gearbox_bytecode::{FunctionKind, FunctionTemplate, RuntimeFn, Source, SyntaxError};
-use gearbox_frontend::{compile_direct_eval, compile_dynamic_function, compile_indirect_eval, compile_script};
+use gearbox_frontend::{
+    RecentTrees, compile_direct_eval, compile_dynamic_function, compile_indirect_eval, compile_script,
+};
 use gearbox_vm::{Args, Attributes, JsResult, NativeFn, Proto, Str, Units, Value, Vm, trace_fields};
 
 use crate::recent::{self, Purpose};
 use crate::register;
 
-/// The real `eval`.
+/// The real `eval`, and what it has parsed lately.
 #[derive(Default)]
-struct Eval(Value);
+struct Eval(Value, RecentTrees);
 
 trace_fields!(Eval { 0 });
 
@@ -73,7 +75,8 @@ pub fn run_script(vm: &mut Vm, source: Arc<Source>) -> JsResult {
 /// `(0, eval)(code)`
 pub fn indirect_eval(vm: &mut Vm, code: Value) -> JsResult {
     let Some(code) = code.as_string() else { return Ok(code) };
-    let compile = |vm: &mut Vm| compile_indirect_eval(Source::new("<eval>", source_text(vm, code)));
+    let compile =
+        |vm: &mut Vm| compile_indirect_eval(Source::new("<eval>", source_text(vm, code)), &mut vm.state::<Eval>().1);
     let closure = recent::closure(vm, code, Purpose::Eval, Value::UNDEFINED, compile)?;
     vm.call(closure.into(), vm.global().into(), &[])
 }
