@@ -38,6 +38,8 @@ bitflags! {
         const LENT = 1 << 27;
         /// The budget has run out in a loop of this very call before.
         const SEEN_IN_LOOP = 1 << 28;
+        /// The caller is optimized code that has run from its first instruction, and so keeps no locals in its frame.
+        const CALLER_HAS_NO_LOCALS = 1 << 29;
     }
 }
 
@@ -249,10 +251,20 @@ impl Vm {
         frame.skip(registers.max(Frame::HEADER_SLOTS + frame.argument_count()))
     }
 
-    pub(crate) fn used_stack(&self) -> &[u64] {
-        let base = self.stack.as_ptr();
-        // SAFETY: the range lies in the stack's mapping.
-        unsafe { std::slice::from_raw_parts(base.cast(), (self.stack_top().address() - base.addr()) / 8) }
+    /// The slots of each frame, less those that are known to hold only what earlier calls left there.
+    pub(crate) fn used_stack(&self) -> impl Iterator<Item = &[u64]> {
+        let innermost = self.frame.existing().map(|frame| (frame, self.stack_top()));
+        let with_ends = std::iter::successors(innermost, |&(callee, _)| {
+            let frame = callee.caller().existing()?;
+            if !callee.flags().contains(FrameFlags::CALLER_HAS_NO_LOCALS) {
+                return Some((frame, callee));
+            }
+            let parameters = frame.argument_count().max(frame.closure().code.parameter_count.into());
+            Some((frame, frame.skip(Frame::HEADER_SLOTS + parameters)))
+        });
+        // SAFETY: each range lies in the stack's mapping.
+        with_ends
+            .map(|(frame, end)| unsafe { std::slice::from_raw_parts(frame.0, (end.address() - frame.address()) / 8) })
     }
 
     /// Records where execution is, before anything that may allocate, throw or call.

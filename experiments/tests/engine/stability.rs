@@ -67,6 +67,31 @@ fn a_function_whose_types_keep_changing_stops_deoptimizing() {
 }
 
 #[test]
+fn what_an_earlier_call_left_in_a_frame_is_collected() {
+    let code = "const names = Array.from({ length: 40 }, (_, i) => 'v' + i);
+        let objects = names.map(() => ({}));
+        const references = objects.map((object) => new WeakRef(object));
+        const locals = (value) => `let ${names.map((name, i) => `${name} = ${value(i)}`)};`;
+        const litter = new Function('list', `${locals((i) => `list[${i}]`)} return ${names.join(' && ')} && 0;`);
+        const hot = new Function('f', 'n', `${locals((i) => `n + ${i}`)} f(); return ${names.join(' + ')};`);
+        const idle = [() => {}, () => {}, () => {}, () => {}, () => {}, Math.random, Date.now];
+        setTimeout(() => {
+          for (let n = 0; n < 21; n++) hot(idle[n % 7], n);
+          setTimeout(() => {
+            litter(objects);
+            objects = null;
+            hot(gc, 0);
+            print(references.filter((reference) => reference.deref()).length);
+          });
+        });";
+    tier_subsets().par_iter().for_each(|tiers| {
+        // The native stack is scanned conservatively, and may keep a few.
+        let survivors: u32 = run(tiers, "", code).1.trim().parse().unwrap();
+        assert!(survivors < 10, "{tiers}: {survivors} objects survived");
+    });
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn memory_stays_flat_while_objects_shapes_and_code_are_dropped() {
     // Were a round's objects, shapes or source kept, each would come to more than 10 MB.

@@ -1,5 +1,6 @@
 //! The assembler's core: drives iced-x86's encoder, resolves labels, and keeps rarely run code out of line.
 
+use gearbox_vm::FrameFlags;
 use iced_x86::{Code, Encoder, IcedError, Instruction, MemoryOperand, OpKind, Register};
 
 use crate::{Arg, Cond, Gpr, Size};
@@ -86,6 +87,8 @@ pub struct Assembler {
     fixups: Vec<Fixup>,
     /// `None` unless this is a template.
     holes: Option<Vec<(Position, Target)>>,
+    /// What every frame that the code pushes says about its caller.
+    pub(crate) call_flags: FrameFlags,
     pub(crate) has_avx: bool,
     pub(crate) has_bmi2: bool,
 }
@@ -121,6 +124,7 @@ impl Assembler {
             labels: Vec::with_capacity(bytes / 16),
             fixups: Vec::with_capacity(bytes / 16),
             holes: None,
+            call_flags: FrameFlags::empty(),
             has_avx,
             has_bmi2,
         }

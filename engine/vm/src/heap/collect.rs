@@ -16,6 +16,8 @@ use crate::profile::Chore;
 const MIN_NURSERY_BYTES: usize = 2 << 20;
 const MAX_NURSERY_BYTES: usize = 32 << 20;
 const MIN_MAJOR_BYTES: usize = 24 << 20;
+/// In a smaller nursery than this, cells survive because they have had no time to die.
+const TELLING_NURSERY_BYTES: usize = 8 << 20;
 const MIN_MEAN_RUN_BYTES: usize = 1024;
 
 /// How much of the heap a collection looks at.
@@ -31,6 +33,9 @@ pub(super) struct Pacing {
     /// Bytes handed out since the last collection.
     pub allocated: usize,
     nursery_bytes: usize,
+    /// Most of the last nursery survived. Minor collections would then only mark cells that the next major one marks
+    /// again, so there are none until then.
+    skips_minors: bool,
     /// Bytes in old cells, dead or alive, and in what they own.
     old_bytes: usize,
     next_major_bytes: usize,
@@ -46,6 +51,7 @@ impl Pacing {
         Pacing {
             allocated: 0,
             nursery_bytes: MIN_NURSERY_BYTES,
+            skips_minors: false,
             old_bytes: 0,
             next_major_bytes: MIN_MAJOR_BYTES.min(max_bytes),
             max_bytes,
@@ -69,20 +75,29 @@ impl Pacing {
                 return Some(if is_major { Collection::Major } else { Collection::Minor });
             }
         }
-        let is_major = self.old_bytes + request > self.next_major_bytes;
-        (self.allocated + request > self.nursery_bytes).then_some(if is_major {
-            Collection::Major
+        if self.allocated + request <= self.nursery_bytes {
+            None
+        } else if self.old_bytes + request + if self.skips_minors { self.allocated } else { 0 } > self.next_major_bytes
+        {
+            Some(Collection::Major)
         } else {
-            Collection::Minor
-        })
+            (!self.skips_minors).then_some(Collection::Minor)
+        }
     }
 
     /// A small nursery stays in the cache. It grows when marking is a noticeable part of the cost of filling it.
     fn adapt(&mut self, kind: Collection, marked_bytes: usize) {
-        self.allocated = 0;
+        let (allocated, skipped_minors) = (std::mem::take(&mut self.allocated), std::mem::take(&mut self.skips_minors));
         if kind == Collection::Major {
+            if skipped_minors {
+                self.nursery_bytes = TELLING_NURSERY_BYTES;
+            }
             let roomy = (self.old_bytes * 5 / 2).max(MIN_MAJOR_BYTES);
             self.next_major_bytes = roomy.min(self.max_bytes.max(self.old_bytes + self.old_bytes / 8));
+        } else if self.nursery_bytes >= TELLING_NURSERY_BYTES
+            && marked_bytes > allocated.max(self.nursery_bytes) * 3 / 4
+        {
+            self.skips_minors = true;
         } else if marked_bytes > self.nursery_bytes / 24 {
             self.nursery_bytes = (self.nursery_bytes * 2).min(MAX_NURSERY_BYTES.max(self.old_bytes / 4));
         } else if marked_bytes < self.nursery_bytes / 128 {

@@ -75,12 +75,14 @@ impl Vm {
         for address in (top..self.native_stack_base).step_by(8) {
             // SAFETY: the range is this thread's stack, from here up to the frame that entered the VM.
             let word = unsafe { std::ptr::with_exposed_provenance::<u64>(address).read_volatile() };
-            // Rust may hold just the 32 bits of a compact pointer.
-            scan.visit_offset(word as u32);
-            scan.visit_offset((word >> 32) as u32);
+            if word >> 32 == self.heap.base() as u64 >> 32 {
+                scan.visit_offset(word as u32);
+            } else {
+                [word as u32, (word >> 32) as u32].into_iter().for_each(|half| scan.visit_half(half));
+            }
             scan.found.extend(self.machine_code_at(word as usize).map(Gc::header));
         }
-        scan.visit_words(self.used_stack());
+        self.used_stack().for_each(|words| scan.visit_words(words));
         let direct = scan.found.len();
         while let Some(list) = scan.pending.pop() {
             scan.visit_words(list.words());
@@ -124,6 +126,16 @@ impl Scan<'_> {
     fn visit_words(&mut self, words: &[u64]) {
         let heap = self.vm.heap.base() as u64 >> 32;
         words.iter().filter(|&&word| word >> 32 == heap).for_each(|&word| self.visit_offset(word as u32));
+    }
+
+    /// Rust may hold just the 32 bits of a compact pointer. Numbers and return addresses look like those too, and one
+    /// dead object can keep all that came after it, so an object counts only if this is exactly its id.
+    fn visit_half(&mut self, half: u32) {
+        let is_inside_object =
+            |cell: Gc<Header>| (cell.kind >= CellKind::Object || cell.kind == CellKind::Context) && cell.id() != half;
+        if !self.vm.cell_covering(half).is_some_and(is_inside_object) {
+            self.visit_offset(half);
+        }
     }
 
     fn visit_offset(&mut self, offset: u32) {

@@ -34,7 +34,10 @@ impl Assembler {
     }
 
     /// The rest of a function's entry: counts the call, and fills in missing arguments.
+    ///
+    /// The code that follows in this assembler must keep no locals in the frame: its calls tell the collector so.
     pub fn enter_function(&mut self, parameters: i32, counting: Option<Counting>) {
+        self.call_flags = FrameFlags::CALLER_HAS_NO_LOCALS;
         if let Some(counting) = counting {
             self.spend_budget(counting, CALL_COST);
             self.detour(Cond::Sign, |asm| {
@@ -74,7 +77,7 @@ impl Assembler {
     /// Links the frame that starts `frame_bytes` on, and makes it the running one. Uses `SCRATCH`.
     pub fn push_frame(&mut self, frame_bytes: i32, call_info: u64) {
         self.mov(Qword, frame_slot(Frame::CALLER).plus(frame_bytes), FRAME);
-        let info = self.constant_operand(call_info, SCRATCH);
+        let info = self.constant_operand(call_info | u64::from(self.call_flags.bits()), SCRATCH);
         self.mov(Qword, frame_slot(Frame::CALL_INFO).plus(frame_bytes), info);
         self.add(Qword, FRAME, frame_bytes);
     }
