@@ -14,6 +14,15 @@ pub fn to_int32(number: f64) -> i32 {
 
 /// `**`, which differs from C's `pow` when the base is 1 or -1.
 pub fn pow(base: f64, exponent: f64) -> f64 {
+    let (whole_base, whole_exponent) = (base as i32, exponent as u8);
+    let is_whole = whole_base != 0 && f64::from(whole_base) == base && f64::from(whole_exponent) == exponent;
+    // A power that a double holds exactly is what `powf` would give.
+    if is_whole
+        && let Some(power) = i64::from(whole_base).checked_pow(whole_exponent.into())
+        && power.unsigned_abs() <= 1 << f64::MANTISSA_DIGITS
+    {
+        return power as f64;
+    }
     if exponent.is_nan() || (base.abs() == 1.0 && exponent.is_infinite()) { f64::NAN } else { base.powf(exponent) }
 }
 
@@ -239,6 +248,15 @@ mod tests {
         assert!(
             ["-", "0x", "1_0", "--1", "0x-1"].iter().all(|text| parse_bigint(Units::Latin1(text.as_bytes())).is_none())
         );
+    }
+
+    #[test]
+    fn whole_powers_are_those_of_the_c_library() {
+        for base in [0.0, -0.0, 1.0, -1.0, 2.0, -3.0, 10.0, 2.5, 94906267.0, -2147483648.0, 4e9] {
+            for exponent in (-2..70).map(f64::from).chain([-0.0, 0.5, 255.0, 256.0]) {
+                assert_eq!(pow(base, exponent).to_bits(), f64::powf(base, exponent).to_bits(), "{base} ** {exponent}");
+            }
+        }
     }
 
     #[test]

@@ -61,6 +61,8 @@ pub struct Vm {
     /// What was last thrown, and where.
     pub(crate) last_throw: (Value, Vec<StackEntry>),
     pub(crate) number_strings: NumberStrings,
+    /// The emptied buffer of a finished `StringBuilder`.
+    pub(crate) spare_bytes: Vec<u8>,
     /// The iterator of every arguments object, and the `callee` of a strict one.
     pub(crate) arguments_properties: Option<(Value, Value)>,
     /// Counts the changes to all cells that a `Watch` could see.
@@ -125,6 +127,7 @@ impl Engine {
             ],
             last_throw: Default::default(),
             number_strings: NumberStrings::default(),
+            spare_bytes: Vec::new(),
             arguments_properties: None,
             cell_changes: 0,
             states: States::default(),

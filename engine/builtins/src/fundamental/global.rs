@@ -79,10 +79,11 @@ fn parse_int(vm: &mut Vm, args: Args) -> JsResult {
         args.note(gearbox_vm::cache::Seen::WIDE_RESULT);
     }
     // In this range a number prints without an exponent.
-    if let Some(number) = args.get(0).as_number().filter(|number| (1e-6..1e21).contains(&number.abs()))
+    let is_plain = |number: &f64| *number == 0.0 || (1e-6..1e21).contains(&number.abs());
+    if let Some(number) = args.get(0).as_number().filter(is_plain)
         && (args.get(1).is_undefined() || args.get(1) == Value::int(10))
     {
-        return Ok(number.trunc().into());
+        return Ok(if (0.0..2e9).contains(&number) { Value::int(number as i32) } else { number.trunc().into() });
     }
     let mut scanner = Scanner(vm.to_string(args.get(0))?.units(vm).trim_start());
     let sign = scanner.sign();

@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
-use gearbox_vm::{JsResult, List, Object, Str, StringBuilder, Units, Value, Vm};
+use gearbox_vm::{JsResult, List, Object, Str, StringBuilder, Units, Value, Vm, with_units};
 use smallvec::SmallVec;
 
 use super::units::byte_at;
+
+/// Replacing one match in a subject up to this long copies it, which is cheaper than slices and ropes.
+const MAX_COPIED_SUBJECT: usize = 128;
 
 /// One match, as a replacement sees it.
 pub trait Found {
@@ -38,20 +41,28 @@ enum Piece {
 pub struct Replacement {
     /// A function, or else the template.
     value: Value,
-    pieces: SmallVec<[Piece; 4]>,
+    /// Whether it is a template without a `$`, once that has been looked up.
+    is_literal: Option<bool>,
+    pieces: Option<SmallVec<[Piece; 6]>>,
     /// What `$12` and `$<` mean depends on the match's groups, so this records which the pieces were made for.
     parsed_for: Option<(usize, bool)>,
 }
 
 impl Replacement {
+    #[inline(always)]
     pub fn new(vm: &mut Vm, value: Value) -> JsResult<Replacement> {
         let value = if value.is_callable() { value } else { vm.to_string(value)?.into() };
-        Ok(Replacement { value, pieces: SmallVec::new(), parsed_for: None })
+        Ok(Replacement { value, is_literal: None, pieces: None, parsed_for: None })
     }
 
-    /// `subject` with this one match replaced. It shares the rest, so that cutting a string down piece by piece is linear.
+    /// `subject` with this one match replaced. A long one is shared, so that cutting a string down piece by piece is linear.
     pub fn apply_once(&mut self, vm: &mut Vm, subject: Str, found: &impl Found) -> JsResult<Str> {
         let range = found.range();
+        if subject.len() <= MAX_COPIED_SUBJECT {
+            let mut rewrite = Rewrite::new(subject);
+            rewrite.replace(vm, self, found)?;
+            return rewrite.finish_string(vm);
+        }
         let mut middle = StringBuilder::new();
         self.write(vm, &mut middle, subject, found)?;
         let middle = middle.finish(vm)?;
@@ -60,8 +71,25 @@ impl Replacement {
         vm.concat(start, after)
     }
 
-    #[inline]
+    #[inline(always)]
     fn write(&mut self, vm: &mut Vm, out: &mut StringBuilder, subject: Str, found: &impl Found) -> JsResult<()> {
+        let has_no_dollar =
+            |text: Units| with_units!(text, |units| units.iter().all(|&unit| u32::from(unit) != u32::from('$')));
+        match self.value.as_string().map(|template| template.units(vm)) {
+            Some(text) if *self.is_literal.get_or_insert_with(|| has_no_dollar(text)) => out.push(text),
+            _ => self.write_computed(vm, out, subject, found)?,
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn write_computed(
+        &mut self,
+        vm: &mut Vm,
+        out: &mut StringBuilder,
+        subject: Str,
+        found: &impl Found,
+    ) -> JsResult<()> {
         let Some(template) = self.value.as_string() else {
             let text = call_replacer(vm, self.value, subject, found)?;
             out.push_string(vm, text);
@@ -70,10 +98,10 @@ impl Replacement {
         let template = template.units(vm);
         let groups = (found.group_count(), found.has_named_groups());
         if self.parsed_for.replace(groups) != Some(groups) {
-            self.pieces = parse(template, groups.0, groups.1);
+            parse(template, groups.0, groups.1, self.pieces.insert(SmallVec::new()));
         }
         let mut named: Option<Object> = None;
-        for piece in &self.pieces {
+        for piece in self.pieces.iter().flatten() {
             let text = match piece {
                 Piece::Text(range) => Some(template.slice(range.clone())),
                 Piece::Before => Some(subject.units(vm).slice(0..found.range().start)),
@@ -114,7 +142,7 @@ fn call_replacer(vm: &mut Vm, replacer: Value, subject: Str, found: &impl Found)
     vm.to_string(text)
 }
 
-fn parse(template: Units, group_count: usize, mut has_names: bool) -> SmallVec<[Piece; 4]> {
+fn parse(template: Units, group_count: usize, mut has_names: bool, pieces: &mut SmallVec<[Piece; 6]>) {
     let digit = |at| char::from(byte_at(template, at)?).to_digit(10).map(|digit| digit as usize);
     let is_group = |index: &usize| (1..group_count).contains(index);
     let mut special = |at: usize| match byte_at(template, at + 1)? {
@@ -133,20 +161,24 @@ fn parse(template: Units, group_count: usize, mut has_names: bool) -> SmallVec<[
             long.or(is_group(&first).then_some((first, 2))).map(|(index, length)| (Piece::Group(index), length))
         }
     };
-    let text = |range: Range<usize>| (!range.is_empty()).then_some(Piece::Text(range));
-    let (mut pieces, mut start, mut at) = (SmallVec::new(), 0, 0);
+    let add_text = |pieces: &mut SmallVec<_>, range: Range<usize>| {
+        if !range.is_empty() {
+            pieces.push(Piece::Text(range));
+        }
+    };
+    let (mut start, mut at) = (0, 0);
     while at < template.len() {
         match (byte_at(template, at) == Some(b'$')).then(|| special(at)).flatten() {
             Some((piece, length)) => {
-                pieces.extend(text(start..at).into_iter().chain([piece]));
+                add_text(pieces, start..at);
+                pieces.push(piece);
                 at += length;
                 start = at;
             }
             None => at += 1,
         }
     }
-    pieces.extend(text(start..at));
-    pieces
+    add_text(pieces, start..at);
 }
 
 /// A subject in which matches are being replaced from left to right.
@@ -158,15 +190,16 @@ pub struct Rewrite {
 }
 
 impl Rewrite {
+    #[inline(always)]
     pub fn new(subject: Str) -> Rewrite {
         Rewrite { subject, out: StringBuilder::new(), done: None }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn replace(&mut self, vm: &mut Vm, replacement: &mut Replacement, found: &impl Found) -> JsResult<()> {
         let range = found.range();
         let done = self.done.unwrap_or_else(|| {
-            self.out = StringBuilder::with_capacity(self.subject.len() + self.subject.len() / 4);
+            self.out.reserve(vm, self.subject.len() + self.subject.len() / 4);
             0
         });
         if range.start < done {
@@ -179,9 +212,15 @@ impl Rewrite {
         if self.out.is_too_long() { Err(vm.string_too_long()) } else { Ok(()) }
     }
 
-    pub fn finish(mut self, vm: &mut Vm) -> JsResult {
-        let Some(done) = self.done else { return Ok(self.subject.into()) };
+    #[inline(always)]
+    pub fn finish(self, vm: &mut Vm) -> JsResult {
+        self.finish_string(vm).map(Value::from)
+    }
+
+    #[inline(always)]
+    fn finish_string(mut self, vm: &mut Vm) -> JsResult<Str> {
+        let Some(done) = self.done else { return Ok(self.subject) };
         self.out.push(self.subject.units(vm).slice(done.min(self.subject.len())..self.subject.len()));
-        Ok(self.out.finish(vm)?.into())
+        self.out.finish(vm)
     }
 }

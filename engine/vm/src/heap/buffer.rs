@@ -37,6 +37,17 @@ pub(crate) fn copy_short<T: Copy>(to: &mut [T], from: &[T]) {
     }
 }
 
+/// `fill` without the set-up of a vector loop, for the many buffers of a few words.
+#[inline(always)]
+pub(crate) fn fill_short(words: &mut [u64], filler: u64) {
+    match words.len() {
+        0 => {}
+        length @ 1..4 => [0, length / 2, length - 1].into_iter().for_each(|index| words[index] = filler),
+        length @ 4..=8 => [0, length - 4].into_iter().for_each(|start| words[start..][..4].fill(filler)),
+        _ => words.fill(filler),
+    }
+}
+
 impl Gc<Buffer> {
     #[inline(always)]
     pub fn capacity(self) -> usize {
@@ -71,6 +82,7 @@ impl Gc<Buffer> {
 }
 
 impl Buffer {
+    #[inline(always)]
     pub(crate) const fn new(kind: CellKind, capacity: u32) -> Buffer {
         Buffer { capacity, origin: [kind as u8, 0, 0, 0] }
     }
@@ -89,7 +101,7 @@ impl Vm {
         self.new_filled_buffer(kind, capacity, |words| {
             let (start, rest) = words.split_at_mut(contents.len());
             copy_short(start, contents);
-            rest.fill(filler);
+            fill_short(rest, filler);
         })
     }
 

@@ -17,8 +17,8 @@ mod trace;
 mod verify;
 
 pub(crate) use blocks::reserve;
-pub(crate) use buffer::copy_short;
 pub use buffer::{Buffer, List};
+pub(crate) use buffer::{copy_short, fill_short};
 pub(crate) use cell::Compact;
 pub use cell::{CellFlags, CellKind, Gc, Header};
 pub use collect::Collection;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::elements::MAX_DENSE;
 use super::{Attributes, Class, Dense, Descriptor, ElementKind, JsObject, Object, Property, Shape};
-use crate::heap::{Buffer, CellFlags, CellKind, Compact, Gc, copy_short};
+use crate::heap::{Buffer, CellFlags, CellKind, Compact, Gc, copy_short, fill_short};
 use crate::{JsResult, Throw, Value, Vm};
 
 /// `new Array(n)` reserves room for up to this many elements.
@@ -210,7 +210,7 @@ impl Vm {
             let buffer = self.new_filled_buffer(CellKind::Values, Buffer::rounded_capacity(length), |words| {
                 let (used, spare) = words.split_at_mut(length);
                 fill(used);
-                spare.fill(kind.hole());
+                fill_short(spare, kind.hole());
             });
             elements = Compact::new(buffer);
         }

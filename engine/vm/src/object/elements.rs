@@ -42,6 +42,8 @@ pub enum ElementKind {
 /// A NaN that no boxed number has.
 pub const DOUBLE_HOLE: u64 = u64::MAX;
 
+/// How many elements the buffer of an empty array or object holds once it is stored into.
+pub const FIRST_CAPACITY: usize = 7;
 /// A store further than this past the end makes the elements sparse.
 const MAX_GAP: usize = 1024;
 /// A long buffer with more holes than this for each element does not grow.
@@ -264,7 +266,7 @@ impl Object {
     pub(super) fn reserve_elements(self, vm: &mut Vm, capacity: usize) {
         let old = self.elements.get().capacity();
         if capacity > old {
-            self.grow_elements(vm, capacity.max(old * 2).max(7).min(MAX_DENSE.max(capacity)));
+            self.grow_elements(vm, capacity.max(old * 2).max(FIRST_CAPACITY).min(MAX_DENSE.max(capacity)));
         }
     }
 

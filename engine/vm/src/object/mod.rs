@@ -17,7 +17,7 @@ mod typed_array;
 
 pub use array::{Array, JsArray};
 pub use class::{Class, Exotic, Host, HostData, Instance};
-pub use elements::{DOUBLE_HOLE, Dense, ElementKind};
+pub use elements::{DOUBLE_HOLE, Dense, ElementKind, FIRST_CAPACITY};
 pub use function::{Closure, JsClosure, JsNative, Native, NativeFn};
 pub use operations::Integrity;
 pub use property::{Accessor, Attributes, Descriptor, Property};

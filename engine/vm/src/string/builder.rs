@@ -4,6 +4,9 @@ use super::{MAX_STRING_LENGTH, Str, Units};
 use crate::heap::copy_short;
 use crate::{JsResult, Vm};
 
+/// A buffer up to this size is kept for the next builder.
+const MAX_SPARE_BYTES: usize = 256 << 10;
+
 /// Stays Latin-1 until it meets a wide unit. Past the longest string it soon stops growing, and `finish` throws.
 #[derive(Default)]
 pub struct StringBuilder {
@@ -15,12 +18,21 @@ pub struct StringBuilder {
 }
 
 impl StringBuilder {
+    #[inline(always)]
     pub fn new() -> StringBuilder {
         StringBuilder::default()
     }
 
     pub fn with_capacity(units: usize) -> StringBuilder {
         StringBuilder { narrow: Vec::with_capacity(units.min(MAX_STRING_LENGTH)), ..StringBuilder::default() }
+    }
+
+    /// Makes room in an empty builder, with the buffer of an earlier one if that is free.
+    #[inline(always)]
+    pub fn reserve(&mut self, vm: &mut Vm, units: usize) {
+        debug_assert!(self.narrow.is_empty());
+        std::mem::swap(&mut self.narrow, &mut vm.spare_bytes);
+        self.narrow.reserve(units.min(MAX_STRING_LENGTH));
     }
 
     /// What has been built so far.
@@ -97,11 +109,17 @@ impl StringBuilder {
         self.push(string.units(vm));
     }
 
-    pub fn finish(self, vm: &mut Vm) -> JsResult<Str> {
-        if self.too_long || self.units().len() > MAX_STRING_LENGTH {
+    #[inline(always)]
+    pub fn finish(mut self, vm: &mut Vm) -> JsResult<Str> {
+        let string = if self.too_long || self.units().len() > MAX_STRING_LENGTH {
             Err(vm.string_too_long())
         } else {
             Ok(vm.string_from_units(self.units()))
+        };
+        if (vm.spare_bytes.capacity()..MAX_SPARE_BYTES).contains(&self.narrow.capacity()) {
+            self.narrow.clear();
+            std::mem::swap(&mut self.narrow, &mut vm.spare_bytes);
         }
+        string
     }
 }

@@ -210,15 +210,30 @@ impl Vm {
         string
     }
 
-    #[inline]
+    #[inline(always)]
     fn copy_string(&mut self, units: Units) -> Str {
+        match units {
+            Units::Latin1(bytes) => self.copy_latin1(bytes),
+            Units::Wide(units) => self.copy_wide(units),
+        }
+    }
+
+    #[inline]
+    fn copy_latin1(&mut self, bytes: &[u8]) -> Str {
+        let string = self.new_flat_string(bytes.len(), false);
+        string.write_at(0, Units::Latin1(bytes));
+        string
+    }
+
+    fn copy_wide(&mut self, units: &[u16]) -> Str {
+        let units = Units::Wide(units);
         let string = self.new_flat_string(units.len(), !units.fits_latin1());
         string.write_at(0, units);
         string
     }
 
     /// A string with a copy of `units`, of which there are at most [`MAX_STRING_LENGTH`].
-    #[inline]
+    #[inline(always)]
     pub fn string_from_units(&mut self, units: Units) -> Str {
         match units.len() {
             0 => self.empty_string(),

@@ -4,6 +4,7 @@ mod caches;
 mod entries;
 mod natives;
 mod operators;
+mod shortcuts;
 
 use gearbox_bytecode::{BinaryOp, Comparison};
 use gearbox_vm::abi::{self, offset};
@@ -200,9 +201,7 @@ fn emit(asm: &mut Assembler, stub: Stub, generic: crate::Label, preserving: crat
         Stub::Arithmetic(op) => operators::arithmetic(asm, op, generic),
         Stub::Compare(comparison) => operators::compare(asm, comparison, generic),
         Stub::Helper(helper) => {
-            if helper == Helper::Concat {
-                operators::concat_shortcut(asm);
-            }
+            shortcuts::emit(asm, helper);
             entries::helper(asm, helper.address(), preserving)
         }
     }

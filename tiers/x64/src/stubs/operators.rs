@@ -70,7 +70,7 @@ fn add_to_string(asm: &mut Assembler, generic: Label) {
 }
 
 /// Joins two strings in a new rope, or jumps to `other` if they are too short or too long, or no cell is at hand.
-fn make_rope(asm: &mut Assembler, halves: [Gpr; 2], [rope, temporary]: [Gpr; 2], other: Label) {
+pub fn make_rope(asm: &mut Assembler, halves: [Gpr; 2], [rope, temporary]: [Gpr; 2], other: Label) {
     let (class, size) = size_class(size_of::<JsString>()).expect("a rope is small");
     let ([left, right], (cursor, limit)) = (halves, offset::run(class));
     asm.mov(Dword, temporary, left.at(offset::LENGTH));
@@ -289,17 +289,4 @@ pub fn new_this(asm: &mut Assembler, generic: Label) {
     asm.bind(makes_its_own);
     asm.mov(Dword, RAX, Assembler::oddball(Value::HOLE));
     asm.ret();
-}
-
-/// The start of [`Helper::Concat`], which makes ropes without Rust.
-pub fn concat_shortcut(asm: &mut Assembler) {
-    let other = asm.label();
-    let restore = |asm: &mut Assembler| [RCX, RAX].into_iter().for_each(|register| asm.pop(register));
-    [RAX, RCX].into_iter().for_each(|register| asm.push(register));
-    make_rope(asm, [SCRATCH, SCRATCH2], [RAX, RCX], other);
-    asm.mov(Qword, SCRATCH, RAX);
-    restore(asm);
-    asm.ret();
-    asm.bind(other);
-    restore(asm);
 }

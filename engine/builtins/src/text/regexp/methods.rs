@@ -29,6 +29,10 @@ fn for_each_match(
 
 pub fn match_(vm: &mut Vm, args: Args) -> JsResult {
     let (this, subject) = receiver_and_subject(vm, args)?;
+    match_in(vm, this, subject)
+}
+
+pub fn match_in(vm: &mut Vm, this: Object, subject: Str) -> JsResult {
     let Some(regexp) = Plain::untouched(vm, this.into()) else { return protocol::match_(vm, this, subject) };
     if !regexp.pattern.flags.contains(Flags::GLOBAL) {
         return Ok(regexp.find(vm, subject).map_or(Value::NULL, |found| found.to_array(vm).into()));
@@ -44,7 +48,11 @@ pub fn match_(vm: &mut Vm, args: Args) -> JsResult {
 
 pub fn replace(vm: &mut Vm, args: Args) -> JsResult {
     let (this, subject) = receiver_and_subject(vm, args)?;
-    let mut replacement = Replacement::new(vm, args.get(1))?;
+    replace_in(vm, this, subject, args.get(1))
+}
+
+pub fn replace_in(vm: &mut Vm, this: Object, subject: Str, replacement: Value) -> JsResult {
+    let mut replacement = Replacement::new(vm, replacement)?;
     let Some(regexp) = Plain::untouched(vm, this.into()) else {
         return protocol::replace(vm, this, subject, replacement);
     };
@@ -70,10 +78,14 @@ pub fn split_limit(vm: &mut Vm, limit: Value) -> JsResult<u32> {
 
 pub fn split(vm: &mut Vm, args: Args) -> JsResult {
     let (this, subject) = receiver_and_subject(vm, args)?;
-    let Some(Plain { mut pattern, .. }) = Plain::untouched(vm, this.into()).filter(|_| !args.get(1).is_object()) else {
-        return protocol::split(vm, this, subject, args.get(1));
+    split_in(vm, this, subject, args.get(1))
+}
+
+pub fn split_in(vm: &mut Vm, this: Object, subject: Str, limit: Value) -> JsResult {
+    let Some(Plain { mut pattern, .. }) = Plain::untouched(vm, this.into()).filter(|_| !limit.is_object()) else {
+        return protocol::split(vm, this, subject, limit);
     };
-    let (limit, pieces) = (split_limit(vm, args.get(1))?, vm.new_array(&[]));
+    let (limit, pieces) = (split_limit(vm, limit)?, vm.new_array(&[]));
     // Trying a sticky pattern at each position in turn is a search.
     if pattern.flags.contains(Flags::STICKY) {
         pattern = Pattern::get(vm, pattern.source, pattern.flags - Flags::STICKY)?;

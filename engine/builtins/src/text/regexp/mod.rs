@@ -18,7 +18,7 @@ use gearbox_vm::{
     trace_fields,
 };
 pub use interpreter::Interpreted;
-pub(super) use methods::split_limit;
+pub(super) use methods::{match_in, replace_in, split_in, split_limit};
 use pattern::{Match, Pattern, Shared};
 
 use super::substitution::Found;
@@ -94,7 +94,7 @@ impl Plain {
     }
 
     /// `value`, if no program could tell whether a method reads its properties.
-    #[inline]
+    #[inline(always)]
     fn untouched(vm: &Vm, value: Value) -> Option<Plain> {
         Plain::with_standard_exec(value).filter(|plain| plain.pattern.shared.consulted.are_intact(vm))
     }
@@ -117,6 +117,7 @@ impl Plain {
 }
 
 /// The standard `exec`, on any regular expression.
+#[inline(always)]
 fn standard_exec(vm: &mut Vm, regexp: Instance<RegExp>, subject: Str) -> JsResult {
     let found = match Plain::of(regexp.into()) {
         Some(plain) => plain.find(vm, subject),
@@ -151,6 +152,14 @@ fn test(vm: &mut Vm, args: Args) -> JsResult {
         Some(plain) => Ok(plain.find(vm, subject).is_some().into()),
         None => Ok(protocol::exec(vm, this, subject)?.is_some().into()),
     }
+}
+
+/// The first argument of a string's `match`, `replace` or `split`, and the string, if the standard method of regular
+/// expressions would be given the work.
+#[inline(always)]
+pub(super) fn standard_delegation(vm: &Vm, args: Args) -> Option<(Object, Str)> {
+    let plain = Plain::of(args.get(0)).filter(|plain| plain.pattern.shared.delegates.are_intact(vm))?;
+    Some((plain.object, args.this().as_string()?))
 }
 
 /// Whether `value` asks to be treated as a regular expression.

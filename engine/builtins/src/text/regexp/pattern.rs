@@ -31,14 +31,16 @@ pub struct Shared {
     pub exec: Watch,
     /// Every other property that the methods consult.
     pub consulted: Watches,
+    /// The methods that those of strings hand their work to.
+    pub delegates: Watches,
     /// By interned source and flags.
     recent: Cache,
     older: Cache,
     pub compiler: Option<(Rc<dyn PatternCompiler>, u32)>,
     widened: Widened,
-    /// Where matchers write. It changes places with `last_offsets` after a success.
-    scratch: Vec<u32>,
-    last_offsets: Vec<u32>,
+    /// One holds the last match, and matchers write to the other. They change roles after a success.
+    offsets: [Vec<u32>; 2],
+    last_is_second: bool,
     last: Option<(Instance<Pattern>, Str)>,
     /// `RegExp.input`, if it has been assigned since the last match.
     pub assigned_input: Option<Str>,
@@ -50,6 +52,7 @@ trace_fields!(Shared {
     result_shape,
     exec,
     consulted,
+    delegates,
     recent,
     older,
     widened,
@@ -70,6 +73,8 @@ impl Shared {
             let mut consulted = Vec::from(FLAG_PROPERTIES.map(|name| prototype.watch(vm, name)));
             consulted.extend([names.flags, names.constructor, vm.symbols.match_].map(|key| prototype.watch(vm, key)));
             consulted.push(constructor.watch(vm, vm.symbols.species));
+            let symbols = vm.symbols;
+            let delegates = [symbols.match_, symbols.replace, symbols.split].map(|key| prototype.watch(vm, key));
             let shared = Shared {
                 constructor: constructor.into(),
                 shape: vm.extend_shape(root, &[names.last_index], Attributes::WRITABLE),
@@ -80,12 +85,13 @@ impl Shared {
                 ),
                 exec: prototype.watch(vm, names.exec),
                 consulted: Watches::new(consulted),
+                delegates: Watches::new(delegates.into()),
                 recent: Cache::default(),
                 older: Cache::default(),
                 compiler: None,
                 widened: Widened::default(),
-                scratch: Vec::new(),
-                last_offsets: Vec::new(),
+                offsets: Default::default(),
+                last_is_second: false,
                 last: None,
                 assigned_input: None,
             };
@@ -99,7 +105,13 @@ impl Shared {
 
     /// The last successful match of any pattern.
     pub fn last_match(&self) -> Option<Match<'_>> {
-        self.last.map(|(pattern, subject)| Match { pattern, subject, offsets: &self.last_offsets })
+        self.last.map(|(pattern, subject)| self.match_of(pattern, subject))
+    }
+
+    #[inline(always)]
+    fn match_of(&self, pattern: Instance<Pattern>, subject: Str) -> Match<'_> {
+        let offsets = &self.offsets[usize::from(self.last_is_second)];
+        Match { pattern, subject, offsets: &offsets[..pattern.interpreted.group_count * 2] }
     }
 }
 
@@ -185,11 +197,16 @@ impl Pattern {
     }
 
     /// The first match from `start` on or, if the pattern is sticky, just there. It is valid until the next one.
-    #[inline]
-    pub fn find<'a>(vm: &mut Vm, pattern: Instance<Pattern>, subject: Str, mut start: usize) -> Option<Match<'a>> {
+    #[inline(always)]
+    pub fn find<'a>(vm: &mut Vm, pattern: Instance<Pattern>, subject: Str, start: usize) -> Option<Match<'a>> {
+        Pattern::run(vm, pattern, subject, start).then(|| pattern.shared.write(vm).match_of(pattern, subject))
+    }
+
+    #[inline(always)]
+    fn run(vm: &mut Vm, pattern: Instance<Pattern>, subject: Str, mut start: usize) -> bool {
         let units = subject.units(vm);
         if start > units.len() {
-            return None;
+            return false;
         }
         if pattern.flags.is_unicode() && start > 0 && code_point_at(units, start - 1).is_some_and(|(_, size)| size == 2)
         {
@@ -200,23 +217,28 @@ impl Pattern {
             Pattern::warm_up(vm, pattern, units);
         }
         let shared = pattern.shared.write(vm);
-        shared.scratch.resize(pattern.interpreted.group_count * 2, 0);
+        let (offsets, count) =
+            (&mut shared.offsets[usize::from(!shared.last_is_second)], pattern.interpreted.group_count * 2);
+        if offsets.len() < count {
+            std::hint::cold_path();
+            offsets.resize(count, 0);
+        }
+        let (offsets, widened) = (&mut offsets[..count], &mut shared.widened);
         let answer = match &pattern.compiled[width] {
-            Compilation::Done(matcher) => matcher.find(units, start, &mut shared.scratch).ok(),
+            Compilation::Done(matcher) => matcher.find(units, start, offsets).ok(),
             _ => None,
         };
-        if !answer.unwrap_or_else(|| Pattern::interpret(vm, &pattern, shared, subject, start)) {
-            return None;
+        let is_found = answer.unwrap_or_else(|| pattern.interpret(vm, widened, subject, start, offsets));
+        if is_found {
+            shared.last_is_second ^= true;
+            (shared.last, shared.assigned_input) = (Some((pattern, subject)), None);
         }
-        std::mem::swap(&mut shared.scratch, &mut shared.last_offsets);
-        (shared.last, shared.assigned_input) = (Some((pattern, subject)), None);
-        Some(Match { pattern, subject, offsets: &shared.last_offsets })
+        is_found
     }
 
-    #[inline(never)]
-    fn interpret(vm: &mut Vm, pattern: &Pattern, shared: &mut Shared, subject: Str, start: usize) -> bool {
-        let source = pattern.source.units(vm);
-        pattern.interpreted.find(source, shared.widened.get(vm, subject), start, &mut shared.scratch)
+    #[cold]
+    fn interpret(&self, vm: &mut Vm, widened: &mut Widened, subject: Str, start: usize, offsets: &mut [u32]) -> bool {
+        self.interpreted.find(self.source.units(vm), widened.get(vm, subject), start, offsets)
     }
 
     #[inline(never)]
@@ -266,6 +288,7 @@ impl Match<'_> {
     }
 
     /// The array that `exec` returns.
+    #[inline]
     pub fn to_array(self, vm: &mut Vm) -> Array {
         let groups = self.named_groups(vm);
         let array = vm.new_array_from_fn(self.group_count(), |vm, group| self.group(vm, group));
@@ -278,6 +301,7 @@ impl Match<'_> {
         array
     }
 
+    #[inline(never)]
     fn indices(self, vm: &mut Vm) -> Array {
         let indices = vm.new_array_from_fn(self.group_count(), |vm, group| {
             self.span(group).map_or(Value::UNDEFINED, |span| vm.new_array(&[span.start.into(), span.end.into()]).into())
@@ -288,6 +312,7 @@ impl Match<'_> {
     }
 
     /// An object with `value` of each named group's number.
+    #[inline(never)]
     fn by_name(self, vm: &mut Vm, value: impl Fn(&mut Vm, usize) -> Value) -> Value {
         let names = &self.pattern.names;
         if names.is_empty() {
@@ -335,6 +360,6 @@ impl Found for Match<'_> {
 
     #[inline]
     fn named_groups(&self, vm: &mut Vm) -> Value {
-        self.by_name(vm, |vm, group| self.group(vm, group))
+        if self.has_named_groups() { self.by_name(vm, |vm, group| self.group(vm, group)) } else { Value::UNDEFINED }
     }
 }

@@ -39,6 +39,9 @@ fn with_global_pattern(vm: &mut Vm, args: Args, method: NativeFn) -> JsResult {
 }
 
 pub fn match_(vm: &mut Vm, args: Args) -> JsResult {
+    if let Some((regexp, subject)) = regexp::standard_delegation(vm, args) {
+        return regexp::match_in(vm, regexp, subject);
+    }
     through_regexp(vm, args, vm.symbols.match_, "")
 }
 
@@ -78,6 +81,9 @@ impl Found for Occurrence {
 }
 
 pub fn replace(vm: &mut Vm, args: Args) -> JsResult {
+    if let Some((regexp, subject)) = regexp::standard_delegation(vm, args) {
+        return regexp::replace_in(vm, regexp, subject, args.get(1));
+    }
     replace_occurrences(vm, args, false)
 }
 
@@ -104,6 +110,9 @@ fn replace_occurrences(vm: &mut Vm, args: Args, all: bool) -> JsResult {
 }
 
 pub fn split(vm: &mut Vm, args: Args) -> JsResult {
+    if let Some((regexp, subject)) = regexp::standard_delegation(vm, args) {
+        return regexp::split_in(vm, regexp, subject, args.get(1));
+    }
     if let Some(result) = delegate(vm, args, vm.symbols.split, Some(args.get(1)))? {
         return Ok(result);
     }
@@ -117,7 +126,9 @@ pub fn split(vm: &mut Vm, args: Args) -> JsResult {
         let pieces = vm.new_array_of_length(limit.min(units.len() as u32), None);
         for index in 0..pieces.len() {
             let piece = vm.unit_string(units.at(index as usize));
-            pieces.object().create_data_property(vm, index, piece)?;
+            if !pieces.object().put_dense(vm, index as usize, piece.into()) {
+                pieces.object().create_data_property(vm, index, piece)?;
+            }
         }
         return Ok(pieces.into());
     }
