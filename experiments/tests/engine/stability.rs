@@ -86,7 +86,7 @@ fn what_an_earlier_call_left_in_a_frame_is_collected() {
         });";
     tier_subsets().par_iter().for_each(|tiers| {
         // The native stack is scanned conservatively, and may keep a few.
-        let survivors: u32 = run(tiers, "", code).1.trim().parse().unwrap();
+        let survivors: u32 = run(tiers, "--set heap.verify=true", code).1.trim().parse().unwrap();
         assert!(survivors < 10, "{tiers}: {survivors} objects survived");
     });
 }

@@ -109,6 +109,10 @@ impl Pacing {
 impl Vm {
     #[inline]
     pub(crate) fn collect_if_due(&mut self, request: usize) {
+        // Asking now would use up a collection that stress has scheduled.
+        if self.collection_holds > 0 {
+            return;
+        }
         let Some(kind) = self.heap.pacing.due(request) else { return };
         self.collect(kind);
         if kind == Collection::Major && self.heap.pacing.old_bytes + request > self.heap.pacing.max_bytes {
