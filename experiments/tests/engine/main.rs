@@ -1,6 +1,7 @@
 //! The engine as users meet it, through the `gearbox` binary.
 
 mod commonjs;
+mod embedding;
 mod errors;
 mod fuzz;
 mod limits;

@@ -19,6 +19,7 @@ use gearbox_vm::{Collection, Value, Vm};
 pub use output::{Stream, flush, write};
 pub use process::{AtExit, exit};
 pub use program::{Program, SourceKind, run};
+pub use report::report;
 pub(crate) use timers::{call_later, cancel_call};
 
 /// What a shell is told about its process.

@@ -71,7 +71,7 @@ pub(super) fn wait_for(vm: &mut Vm, promise: Promise, name: &str) -> Result<Valu
     let mut has_run = finish_task(vm, Ok(())).map(|()| true);
     loop {
         match promise.outcome() {
-            Some(Outcome::Rejected(reason)) => return Err(report::rejection(vm, "Uncaught", reason)),
+            Some(Outcome::Rejected(reason)) => return Err(report::report(vm, "Uncaught", reason)),
             _ if has_run.is_err() => return has_run.map(Value::from),
             Some(Outcome::Fulfilled(value)) => return Ok(value),
             None if has_run == Ok(false) => return Err(format!("{name}: a top-level await can never finish\n")),
@@ -92,7 +92,7 @@ pub(super) fn finish_task<T>(vm: &mut Vm, result: Result<T, Throw>) -> Result<T,
     let result = result.and_then(|value| process::run_ticks_and_jobs(vm).map(|()| value));
     let value = result.map_err(|throw| report::uncaught(vm, throw))?;
     match gearbox_runtime::take_unhandled_rejection(vm) {
-        Some(reason) => Err(report::rejection(vm, "Unhandled promise rejection:", reason)),
+        Some(reason) => Err(report::report(vm, "Unhandled promise rejection:", reason)),
         None => Ok(value),
     }
 }

@@ -10,13 +10,12 @@ const EXCERPT_REACH: usize = 60;
 
 /// Takes the pending exception, and describes it with the place that threw it and the stack.
 pub(super) fn uncaught(vm: &mut Vm, throw: Throw) -> String {
-    let thrown_at = vm.last_throw().1.to_vec();
     let exception = vm.catch(throw);
-    describe(vm, "Uncaught", exception, &thrown_at)
+    report(vm, "Uncaught", exception)
 }
 
-/// Describes why a promise was rejected.
-pub(super) fn rejection(vm: &mut Vm, heading: &str, reason: Value) -> String {
+/// Describes a value that was thrown, or that a promise was rejected with.
+pub fn report(vm: &mut Vm, heading: &str, reason: Value) -> String {
     let (thrown, stack) = vm.last_throw();
     let thrown_at = if thrown == reason { stack.to_vec() } else { Vec::new() };
     describe(vm, heading, reason, &thrown_at)

@@ -22,9 +22,13 @@ impl Root {
 #[derive(Default)]
 pub(super) struct Roots(Vec<Rc<Value>>);
 
+fn is_held(root: &Rc<Value>) -> bool {
+    Rc::strong_count(root) > 1
+}
+
 impl Roots {
     pub fn trace(&mut self, tracer: &mut Tracer) {
-        self.0.retain(|root| Rc::strong_count(root) > 1);
+        self.0.retain(is_held);
         self.0.iter().for_each(|root| root.trace(tracer));
     }
 }
@@ -61,7 +65,13 @@ impl Vm {
     /// A handle that keeps `value` alive until it is dropped.
     pub fn root(&mut self, value: impl Into<Value>) -> Root {
         let root = Rc::new(value.into());
-        self.heap.roots.0.push(root.clone());
+        let roots = &mut self.heap.roots.0;
+        // A program can make and drop roots for ever without causing a collection.
+        if roots.len() == roots.capacity() {
+            roots.retain(is_held);
+            roots.reserve(roots.len());
+        }
+        roots.push(root.clone());
         Root(root)
     }
 
