@@ -77,7 +77,7 @@ fn output_and_stats_are_written_on_every_way_out() {
         ("throw 1", 1, "Uncaught 1"),
         ("try { process.exit(3) } finally { print('never') }", 3, ""),
         ("process.exitCode = 4", 4, ""),
-        ("for (let list; ; ) list = { list }", 1, "out of memory: the heap needs more than heap.max_mb = 16"),
+        ("for (var list; ; ) list = { list }", 1, "out of memory: the heap needs more than heap.max_mb = 16"),
     ];
     for (ending, status, message) in endings {
         let lab = Lab::new();
