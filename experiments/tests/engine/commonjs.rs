@@ -123,7 +123,7 @@ fn standard_input_comes_whole_or_by_lines() {
 
 #[test]
 fn ticks_run_before_jobs_and_exit_listeners_last() {
-    let code = "process.on('exit', (status) => { print('exit', status); process.exitCode++; });
+    let code = "process.on('exit', (status) => { print('exit', status); process.exitCode = status + 1; });
         Promise.resolve().then(() => process.nextTick(print, 3)).then(() => print(2)); process.nextTick(print, 1);";
     assert_eq!(run_code(code, 1).stdout, "1\n2\n3\nexit 0\n");
     assert_eq!(run_code(&format!("{code} process.exit(4)"), 5).stdout, "exit 4\n");

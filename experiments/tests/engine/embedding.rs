@@ -97,7 +97,7 @@ fn errors_and_panics_cross_in_both_directions() -> Result<(), Error> {
     ] {
         assert_eq!(js.evaluate(code)?, wanted.into());
     }
-    assert_has(&js.evaluate_named("a.js", "\nlet let;").unwrap_err().to_string(), "a.js:2:5\nlet let;");
+    assert_has(&js.evaluate_named("a.js", "\nlet a, a;").unwrap_err().to_string(), "a.js:2:8\nlet a, a;");
     assert_eq!(js.evaluate("throw 4").unwrap_err().thrown(), Some(&4.into()));
     Ok(())
 }

@@ -42,7 +42,7 @@ fn every_kind_of_nesting_in_source_is_bounded() {
             "eval('<!-- `\\n' + nest('[', '', ']', 1e6))",
             "eval('//\\u2028' + nest('[', '', ']', 1e6))",
             "RegExp(nest('(?=', 'a', ')', 5e4))",
-            "RegExp(nest('(', 'a', ')', 1001))",
+            "RegExp(nest('(', 'a', ')', 251))",
         ],
         "nested too deeply",
     );
@@ -58,7 +58,7 @@ fn deep_and_long_code_within_the_limits_runs() {
             "eval('var zero = 0; 7' + '+zero'.repeat(2e5))",
             "eval('null' + '?.[0]'.repeat(2e5) + '??7')",
             "eval(`switch (1) { ${'case \"a\":'.repeat(2e5)} default: 7 }`)",
-            "RegExp(nest('(?=', '7', ')', 1000) + '.').exec('7')",
+            "RegExp(nest('(?=', '7', ')', 250) + '.').exec('7')",
             "RegExp('a|'.repeat(5e4) + '7').exec('7')",
             "JSON.stringify(JSON.parse(nest('[', 7, ']', 3000)))[3000]",
             "(function down(n) { return n ? down(n - 1) : 7; })(10000)",

@@ -11,8 +11,8 @@ use crate::text::units::code_points;
 /// regress recurses once for each group, class and alternative, so it is given a stack that suits the pattern.
 const STACK_BYTES_PER_LEVEL: usize = 4 << 10;
 const MAX_LEVELS: usize = 200_000;
-/// The deepest that groups may be nested.
-const MAX_NESTING: usize = 1000;
+/// The deepest that groups may be nested. regress takes few more.
+const MAX_NESTING: usize = 250;
 /// regress's optimizer takes quadratic time in the number of alternatives.
 const MAX_OPTIMIZED_LEVELS: usize = 2000;
 
