@@ -7,6 +7,7 @@ pub mod config;
 pub mod embed;
 pub mod engine;
 pub mod fuzz;
+mod inspect;
 pub mod plots;
 pub mod report;
 pub mod running;

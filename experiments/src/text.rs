@@ -48,14 +48,15 @@ pub fn shorten(text: &str, limit: usize) -> String {
 
 /// Says that `wrong` is no `kind`, and names the nearest of the `valid` ones, or lists them if none is near.
 pub fn unknown<S: AsRef<str>>(kind: &str, wrong: &str, valid: &[S]) -> String {
+    let all = || format!("; there are: {}", valid.iter().map(S::as_ref).collect::<Vec<_>>().join(", "));
+    format!("unknown {kind} `{wrong}`{}", suggestion(wrong, valid).unwrap_or_else(all))
+}
+
+/// The end of a message, if one of the `valid` names is near to `wrong`.
+pub fn suggestion<S: AsRef<str>>(wrong: &str, valid: &[S]) -> Option<String> {
     let likeness = |name: &str| strsim::normalized_damerau_levenshtein(wrong, name);
-    match valid.iter().map(S::as_ref).max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-        Some(name) if likeness(name) >= 0.5 => format!("unknown {kind} `{wrong}`; did you mean `{name}`?"),
-        _ => {
-            let names: Vec<&str> = valid.iter().map(S::as_ref).collect();
-            format!("unknown {kind} `{wrong}`; there are: {}", names.join(", "))
-        }
-    }
+    let nearest = valid.iter().map(S::as_ref).max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
+    (likeness(nearest) >= 0.5).then(|| format!("; did you mean `{nearest}`?"))
 }
 
 /// Puts a path in front of an error about it, for `map_err`.

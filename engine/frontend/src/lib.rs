@@ -10,6 +10,7 @@ mod codegen;
 mod library;
 mod module;
 mod nesting;
+pub mod outline;
 mod reparse;
 mod scopes;
 mod syntax;

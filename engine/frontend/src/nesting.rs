@@ -13,9 +13,11 @@ const PARENTHESIS: u32 = 80;
 const STACK_PER_STEP: usize = 2560;
 
 /// Runs `parse` where it cannot overflow, or gives the offset at which `text` nests too deeply.
-pub(crate) fn with_stack_for<T>(text: &str, parse: impl FnOnce() -> T) -> Result<T, u32> {
+pub(crate) fn with_stack_for<T>(text: &str, parse: impl FnOnce() -> T) -> Result<T, (String, u32)> {
     if text.len() > (MAX_DEPTH / PARENTHESIS) as usize {
-        Scan { text: text.as_bytes(), ..Scan::default() }.run()?;
+        Scan { text: text.as_bytes(), ..Scan::default() }
+            .run()
+            .map_err(|offset| ("The code is nested too deeply".to_owned(), offset))?;
     }
     let needed = (text.len().min(MAX_DEPTH as usize) + 32) * STACK_PER_STEP;
     Ok(stacker::maybe_grow(needed, needed, parse))

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use gearbox_bytecode::{CompiledFunction, FunctionKind, FunctionTemplate, LazyBody, Source, Span, SyntaxError, Text};
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{Program, Statement};
-use oxc_parser::{ParseOptions, Parser};
+use oxc_parser::{ParseOptions, Parser, ParserReturn};
 use oxc_span::SourceType;
 
 use crate::reparse::{RecentTrees, Reparsable};
@@ -116,15 +116,19 @@ fn parse<'a>(text: &'a str, allocator: &'a Allocator, goal: Goal) -> Result<Prog
     let options =
         ParseOptions { parse_regular_expression: true, enable_ident_hashes: false, ..ParseOptions::default() };
     let parsed =
-        nesting::with_stack_for(text, || Parser::new(allocator, text, source_type).with_options(options).parse())
-            .map_err(|offset| ("The code is nested too deeply".to_owned(), offset))?;
+        nesting::with_stack_for(text, || Parser::new(allocator, text, source_type).with_options(options).parse())?;
+    checked(parsed).map(|parsed| parsed.program)
+}
+
+/// Gives the first error's message and offset, if there is one.
+pub(crate) fn checked(parsed: ParserReturn) -> Result<ParserReturn, (String, u32)> {
     match parsed.diagnostics.first() {
         Some(error) => {
             let labels = || error.labels.iter();
             let label = labels().find(|label| label.primary()).or_else(|| labels().max_by_key(|label| label.offset()));
             Err((error.message.to_string(), label.map_or(0, |label| label.offset())))
         }
-        None => Ok(parsed.program),
+        None => Ok(parsed),
     }
 }
 

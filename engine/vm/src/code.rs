@@ -189,6 +189,9 @@ impl Gc<Code> {
         (self.instructions, self.lists) = (bytecode.instructions.as_ptr(), bytecode.lists.as_ptr());
         vm.count_external_bytes(bytecode.size_in_bytes() * 3);
         self.bytecode = Some(bytecode);
+        if vm.is_inspected() {
+            vm.function_number(self);
+        }
         Ok(())
     }
 
@@ -196,6 +199,11 @@ impl Gc<Code> {
     pub(crate) fn fingerprint(self) -> u64 {
         let text = self.template.source.slice(self.template.span).as_bytes();
         std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, (text.len(), &text[..text.len().min(4096)]))
+    }
+
+    /// Its [`ProfiledFunction::id`](crate::profile::ProfiledFunction::id).
+    pub fn profile_id(self) -> String {
+        format!("{:016x}@{}", self.fingerprint(), self.template.span.start)
     }
 
     /// The name that a named access or a global's instruction refers to.
@@ -220,7 +228,7 @@ impl Gc<Code> {
     pub fn literal_shape(mut self, vm: &mut Vm, site: ObjectSite) -> Gc<Shape> {
         self.literal_shapes[site.index()].unwrap_or_else(|| {
             let keys: Vec<Key> = self.bytecode().object_keys[site.index()].iter().map(|&name| self.key(name)).collect();
-            let shape = vm.literal_shape(&keys);
+            let shape = vm.for_literal(self, site.0, |vm| vm.literal_shape(&keys));
             self.literal_shapes[site.index()] = Some(shape);
             vm.barrier(self);
             shape
@@ -254,13 +262,14 @@ impl Gc<Code> {
         self.weak.get_or_insert_with(|| Rc::new(Cell::new(Some(code)))).clone()
     }
 
-    pub(crate) fn clear_cache(mut self, cache: CacheId) {
+    pub(crate) fn clear_cache(mut self, vm: &mut Vm, cache: CacheId) {
         match cache {
             CacheId::Property(site) => self.properties[site as usize].clear(),
             CacheId::Element(site) => self.elements[site as usize].named.iter_mut().for_each(|named| named.clear()),
             CacheId::Global(site) => self.globals[site as usize].cell = None,
             CacheId::InstanceOf(site) => self.calls[site as usize] = CallSite::default(),
         }
+        vm.note_cache(self, cache);
     }
 
     /// Gives a call that is being inlined into this function its own range of positions, and returns the first.

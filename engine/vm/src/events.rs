@@ -73,6 +73,9 @@ pub enum Event {
         pause_ns: u64,
         bytes: usize,
     },
+    /// Only after [`Vm::inspect`].
+    #[serde(skip)]
+    Detail(crate::inspection::Detail),
 }
 
 pub(crate) type Listener = Box<dyn FnMut(Duration, &Event)>;

@@ -74,6 +74,10 @@ impl Frame {
         self.0.addr()
     }
 
+    pub(crate) fn at(address: usize) -> Frame {
+        Frame(std::ptr::with_exposed_provenance_mut(address))
+    }
+
     /// The frame that starts `slots` further on.
     #[inline(always)]
     pub(crate) fn skip(self, slots: usize) -> Frame {
@@ -249,6 +253,17 @@ impl Vm {
         let Some(frame) = self.frame.existing() else { return Frame(self.stack.as_ptr().cast_mut().cast()) };
         let registers = frame.callee().as_closure().map_or(0, |closure| closure.code.frame_size as usize);
         frame.skip(registers.max(Frame::HEADER_SLOTS + frame.argument_count()))
+    }
+
+    /// The callee and position of `frame` and of each caller. The frame may be one that has returned, with anything in it.
+    pub(crate) fn raw_calls(&self, frame: Frame, position: u32) -> impl Iterator<Item = (u64, u32)> + use<> {
+        let start = self.stack.as_ptr().addr();
+        let is_below = move |frame: Frame, end| (start..end).contains(&frame.address()) && frame.0.is_aligned();
+        let innermost = is_below(frame, start + self.stack.len() - 64).then_some((frame, position));
+        let frames = std::iter::successors(innermost, move |&(frame, _)| {
+            is_below(frame.caller(), frame.address()).then(|| (frame.caller(), frame.caller_pc()))
+        });
+        frames.map(|(frame, position)| (frame.callee().bits(), position))
     }
 
     /// The slots of each frame, less those that are known to hold only what earlier calls left there.

@@ -26,6 +26,7 @@ mod events;
 mod frame;
 mod globals;
 pub mod heap;
+pub mod inspection;
 mod interpreter;
 mod intrinsic;
 mod key;

@@ -44,7 +44,11 @@ impl Default for Options {
             Count(256),
             "past this many megabytes of machine code, nothing more is compiled",
         );
-        options.declare("profile.hz", Count(401), "samples a second of where time goes, if --stats is on; 0 for none");
+        options.declare(
+            "profile.hz",
+            Count(401),
+            "samples a second of where time goes, for stats, profiles and inspectors; 0 for none",
+        );
         options.declare("stress.deopt_every", Count(0), "force a deoptimization every N guards; 0 for never");
         options.declare("stress.gc_every", Count(0), "force a collection every N allocations; 0 for never");
         options.declare("heap.verify", Flag(false), "check the heap at every collection, and overwrite what it frees");

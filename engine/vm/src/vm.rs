@@ -78,6 +78,7 @@ pub struct Vm {
     pub(crate) listeners: Vec<Listener>,
     pub(crate) profiler: Option<Box<crate::profile::Profiler>>,
     pub(crate) chore: Option<crate::profile::Chore>,
+    pub(crate) inspection: crate::inspection::Inspection,
     /// Ends the process when the heap is full. Allocation cannot fail, so there is no way to go on.
     pub on_out_of_memory: fn(&mut Vm) -> !,
     /// Asked for a global variable that does not exist, and told whether under `typeof`. Its answer is never cached.
@@ -140,6 +141,7 @@ impl Engine {
             listeners: Vec::new(),
             profiler: None,
             chore: None,
+            inspection: Default::default(),
             on_out_of_memory: |vm| {
                 eprintln!("{}", vm.out_of_memory_message());
                 std::process::exit(1)
@@ -216,6 +218,7 @@ impl Vm {
         self.number_strings.clear();
         self.states.trace(tracer);
         self.tiering.trace(tracer);
+        self.inspection.trace(tracer);
     }
 
     #[cold]

@@ -5,10 +5,12 @@ mod compare;
 mod experiment;
 mod fuzz;
 mod init;
+mod inspect;
 mod options;
 mod repl;
 mod report;
 mod run;
+mod shell;
 
 use clap::{Parser, Subcommand};
 use std::io::Write;
@@ -41,6 +43,8 @@ enum Command {
     Report(report::Args),
     /// Compare two experiments; exits with 1 on a regression
     Compare(compare::Args),
+    /// Show tokens, syntax, bytecode, shapes, caches, deopts, IR or machine code, as text, JSON or one page
+    Inspect(inspect::Args),
     /// Check the tiers against the interpreter on generated programs; exits with 1 on a disagreement
     Fuzz(fuzz::Args),
     /// Find the function and the passes that make a program's result differ from the interpreter's
@@ -79,6 +83,7 @@ fn execute(cli: Cli) -> Result<(), Failure> {
         Command::Experiment(args) => experiment::execute(args),
         Command::Report(args) => report::execute(args),
         Command::Compare(args) => compare::execute(args),
+        Command::Inspect(args) => inspect::execute(args),
         Command::Fuzz(args) => fuzz::execute(args),
         Command::Bisect(args) => bisect::execute(args),
         Command::Worker => crate::fuzz::serve().map_err(Failure::Failed),

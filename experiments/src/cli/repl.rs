@@ -9,7 +9,7 @@ use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
 use super::Failure;
-use super::run::ShellArgs;
+use super::shell::ShellArgs;
 
 #[derive(clap::Args)]
 pub struct Args {

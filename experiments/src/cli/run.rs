@@ -2,15 +2,29 @@
 
 use std::path::{Path, PathBuf};
 
-use gearbox_builtins::shell::{self, AtExit, Host, Program, SourceKind};
-use gearbox_vm::Vm;
-use gearbox_vm::tiering::Counters;
+use gearbox_builtins::shell::{self, Host, Program, SourceKind};
 
 use super::Failure;
-use crate::engine::{DecisionArgs, EngineArgs, Recorder};
+use super::shell::ShellArgs;
+use crate::inspect::{Filter, Format, Inspector, View};
 
 #[derive(clap::Args)]
 pub struct Args {
+    #[command(flatten)]
+    program: ProgramArgs,
+    /// Prints each function's bytecode and feedback to stderr, at exit
+    #[arg(long)]
+    print_bytecode: bool,
+    /// The same for the functions with this name
+    #[arg(long, value_name = "NAME")]
+    print_bytecode_filter: Option<String>,
+    #[command(flatten)]
+    shell: ShellArgs,
+}
+
+/// What to run.
+#[derive(clap::Args)]
+pub struct ProgramArgs {
     /// Scripts to run in order. `.mjs` is an ES module, `.cjs` a CommonJS module, and `-` is stdin
     #[arg(value_name = "FILE", required_unless_present = "eval")]
     files: Vec<PathBuf>,
@@ -23,50 +37,30 @@ pub struct Args {
     /// The program's `scriptArgs`
     #[arg(last = true, value_name = "ARGS")]
     arguments: Vec<String>,
-    #[command(flatten)]
-    shell: ShellArgs,
 }
 
-/// The options of every command that runs a shell.
-#[derive(clap::Args)]
-pub struct ShellArgs {
-    #[command(flatten)]
-    engine: EngineArgs,
-    /// Writes what the engine did, as JSON, at exit
-    #[arg(long, value_name = "FILE")]
-    stats: Option<PathBuf>,
-    #[command(flatten)]
-    decisions: DecisionArgs,
-}
-
-impl ShellArgs {
-    /// Starts an engine with the shell's globals, and ends the process with the status that `work` gives.
-    pub fn run(self, host: Host, work: impl FnOnce(&mut Vm) -> i32) -> Result<(), Failure> {
-        let setup = self.engine.setup().map_err(Failure::Usage)?;
-        let recorder = self.stats.as_deref().map(Recorder::create).transpose().map_err(Failure::Usage)?;
-        let (policy, decisions) = self.decisions.apply(Box::new(Counters), setup.tiers()).map_err(Failure::Usage)?;
-        setup.start_with(policy).map_err(Failure::Failed)?.enter(|vm| {
-            recorder.iter().for_each(|recorder| recorder.listen(vm));
-            let at_exit: AtExit =
-                Box::new(|vm| recorder.map_or(Ok(()), |recorder| recorder.finish(vm)).and(decisions.finish()));
-            shell::install(vm, Host { at_exit: Some(at_exit), ..host });
-            let status = work(vm);
-            shell::exit(vm, status)
-        })
+impl ProgramArgs {
+    pub fn read(self) -> Result<(Vec<Program>, Host), Failure> {
+        let read = |path: &PathBuf| Program::read(path, kind_of(path, self.commonjs)).map_err(Failure::Usage);
+        let mut programs: Vec<Program> = self.files.iter().map(read).collect::<Result<_, _>>()?;
+        let script = self.files.last().map(|path| std::path::absolute(path).unwrap_or_default().display().to_string());
+        let inline = |text| Program { name: "<command line>".into(), text, kind: SourceKind::Script };
+        programs.extend(self.eval.into_iter().map(inline));
+        Ok((programs, Host { script, arguments: self.arguments, at_exit: None }))
     }
 }
 
 /// Returns only if the program could not be started.
 pub fn execute(args: Args) -> Result<(), Failure> {
-    let read = |path: &PathBuf| Program::read(path, kind_of(path, args.commonjs)).map_err(Failure::Usage);
-    let mut programs: Vec<Program> = args.files.iter().map(read).collect::<Result<_, _>>()?;
-    let script = args.files.last().map(|path| std::path::absolute(path).unwrap_or_default().display().to_string());
-    programs.extend(args.eval.into_iter().map(|text| Program {
-        name: "<command line>".into(),
-        text,
-        kind: SourceKind::Script,
-    }));
-    args.shell.run(Host { script, arguments: args.arguments, at_exit: None }, |vm| shell::run(vm, programs))
+    let (programs, host) = args.program.read()?;
+    let inspector = (args.print_bytecode || args.print_bytecode_filter.is_some()).then(|| Inspector {
+        view: View::Bytecode,
+        format: Format::Text,
+        filter: Filter(args.print_bytecode_filter),
+        passes: Default::default(),
+        deliver: Box::new(|text| Ok(eprint!("{text}"))),
+    });
+    args.shell.run_inspected(host, inspector, |vm| shell::run(vm, programs))
 }
 
 pub fn kind_of(path: &Path, prefers_commonjs: bool) -> SourceKind {

@@ -1,6 +1,7 @@
 //! The one place where the engine and its tiers are put together.
 
 mod decisions;
+mod global;
 mod output;
 mod pipelines;
 mod stats;
@@ -9,6 +10,8 @@ use gearbox_vm::tiering::{Counters, Tier, TieringPolicy};
 use gearbox_vm::{Engine, Options};
 
 pub use decisions::DecisionArgs;
+pub use global::install_global;
+pub use output::OutputFile;
 pub use pipelines::Pipeline;
 pub use stats::Recorder;
 

@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
 use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
@@ -88,6 +87,7 @@ impl Stats {
             Event::Invalidation { .. } => self.invalidations.add(timed),
             Event::Osr { .. } => self.osr_entries.add(timed),
             Event::Failure { .. } => self.failures.push(timed()),
+            Event::Detail(_) => {}
         }
     }
 }
@@ -109,19 +109,12 @@ impl Recorder {
     pub fn listen(&self, vm: &mut Vm) {
         let stats = self.stats.clone();
         vm.listen(move |time, event| stats.borrow_mut().add(time, event));
-        let interval = Duration::from_secs(1).checked_div(vm.options.count("profile.hz"));
-        match interval.map(|interval| vm.start_profile(interval)) {
-            Some(Err(error)) if error.kind() != ErrorKind::Unsupported => {
-                eprintln!("warning: the stats will have no profile: {error}");
-            }
-            _ => {}
-        }
     }
 
     /// Writes the file. The error is for the user.
-    pub fn finish(self, vm: &mut Vm) -> Result<(), String> {
+    pub fn finish(self, profile: Option<Profile>) -> Result<(), String> {
         let mut stats = self.stats.take();
-        stats.profile = vm.finish_profile();
+        stats.profile = profile;
         let counts =
             [("deopts", &stats.deopts), ("invalidations", &stats.invalidations), ("osr_entries", &stats.osr_entries)];
         stats.counts = counts.map(|(name, list)| (name, list.count)).into();

@@ -1,7 +1,7 @@
 //! Writes a summary out: as JSON, tables, plots, a web page, and text for the terminal.
 
 mod findings;
-mod html;
+pub(crate) mod html;
 mod profiled;
 mod table;
 mod tables;

@@ -13,7 +13,7 @@ mod select;
 mod template;
 
 use gearbox_vm::Vm;
-use gearbox_vm::tiering::{Compilation, Job, Request, Tier};
+use gearbox_vm::tiering::{Artifact, Compilation, Job, Request, Tier};
 
 /// The baseline tier.
 #[derive(Default)]
@@ -42,6 +42,8 @@ impl Tier for Baseline {
 
     fn compile(&mut self, vm: &mut Vm, request: Request) -> Compilation {
         let roots = select::select_templates(vm, request, &mut self.linker);
-        Compilation { roots, assumptions: Vec::new(), job: Job::Done(Box::new(self.linker.link())) }
+        let positions = if vm.is_inspected() { self.linker.positions() } else { Vec::new() };
+        let artifact = Artifact { positions, ..self.linker.link() };
+        Compilation { roots, assumptions: Vec::new(), job: Job::Done(Box::new(artifact)) }
     }
 }

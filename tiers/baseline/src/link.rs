@@ -62,6 +62,20 @@ impl Linker {
         self.uses.push((entry, *patch));
     }
 
+    /// Where each instruction's code will lie: first every fast path, then every slow one.
+    pub fn positions(&self) -> Vec<(u32, u32)> {
+        // The last start is that of the way out for exceptions.
+        let starts = &self.starts[..self.starts.len() - 1];
+        let mut positions: Vec<(u32, u32)> = starts.iter().copied().zip(0..).collect();
+        let (mut hot, mut cold) = (0, self.hot_bytes);
+        for code in self.uses.iter().map(|&(number, _)| &self.templates[number as usize].code) {
+            let pc = starts.partition_point(|&start| start <= hot).saturating_sub(1);
+            positions.extend((!code.cold.is_empty()).then_some((cold, pc as u32)));
+            (hot, cold) = (hot + code.hot.len() as u32, cold + code.cold.len() as u32);
+        }
+        positions
+    }
+
     /// The code of everything that has been added. Leaves the linker empty.
     pub fn link(&mut self) -> Artifact {
         let mut code = vec![0; (self.hot_bytes + self.cold_bytes) as usize];

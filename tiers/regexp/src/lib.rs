@@ -58,6 +58,7 @@ impl PatternCompiler for Compiler {
         let (code, group_count) =
             parse::with_tree(source, flags, wide, &self.cases, |tree| (emit::matcher(tree), tree.group_count))?;
         let code = (code.len() <= MAX_CODE_BYTES).then(|| vm.add_machine_code(&code))??;
+        vm.name_code(&*code, || "regexp".into());
         let address = std::ptr::with_exposed_provenance::<()>(code.addresses().start);
         // SAFETY: `emit::matcher` makes a function with this signature, and the matcher keeps its memory.
         let entry = unsafe { std::mem::transmute::<*const (), emit::Entry>(address) };

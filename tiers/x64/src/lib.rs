@@ -24,7 +24,7 @@ mod operands;
 mod stubs;
 
 pub use assembler::{Assembler, Hole, Label, Relocatable, Site, Target};
-pub use disassemble::disassemble;
+pub use disassemble::{Decoded, decode, disassemble};
 pub use instructions::{Alu, FloatOp, Rounding, Shift};
 pub use js::{Counting, frame_slot, vm_field};
 pub use operands::*;

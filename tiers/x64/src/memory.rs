@@ -82,9 +82,32 @@ impl Space {
         // SAFETY: nobody else has the file, so its size stays as it is.
         let (writable, executable) =
             unsafe { (MmapOptions::new().map_mut(&file)?, MmapOptions::new().map_exec(&file)?) };
+        Ok(Space::of(file, writable, executable))
+    }
+
+    /// The same without a file, because perf reads its map of symbols only for such memory.
+    #[cfg(target_os = "linux")]
+    pub fn anonymous(bytes: usize) -> io::Result<Space> {
+        let zero = File::options().read(true).write(true).open("/dev/zero")?;
+        let executable = MmapOptions::new().len(bytes).map_anon()?.make_read_only()?;
+        let place = executable.as_ptr().cast_mut().cast::<libc::c_void>();
+        // SAFETY: the pages are new. Moving no bytes of a shared mapping maps it again, here over memory that nothing uses.
+        unsafe {
+            let mut writable = MmapOptions::new().len(bytes).map_mut(&zero)?;
+            let flags = libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED;
+            if libc::mremap(writable.as_mut_ptr().cast(), 0, bytes, flags, place) != place
+                || libc::mprotect(place, bytes, libc::PROT_READ | libc::PROT_EXEC) != 0
+            {
+                return Err(io::Error::last_os_error());
+            }
+            Ok(Space::of(zero, writable, executable))
+        }
+    }
+
+    fn of(file: File, writable: MmapMut, executable: Mmap) -> Space {
         let arena =
             Arena { file, writable, executable, end: 0, free_by_start: BTreeMap::new(), free_by_size: BTreeSet::new() };
-        Ok(Space(Rc::new(RefCell::new(arena))))
+        Space(Rc::new(RefCell::new(arena)))
     }
 
     pub fn addresses(&self) -> Range<usize> {

@@ -16,7 +16,7 @@ mod timers;
 
 use gearbox_vm::{Collection, Value, Vm};
 
-pub use output::{Stream, flush, write};
+pub use output::{Stream, divert_stdout, flush, write};
 pub use process::{AtExit, exit};
 pub use program::{Program, SourceKind, run};
 pub use report::report;

@@ -16,6 +16,7 @@ struct Output {
     /// Shared with the panic hook.
     stdout: Arc<Mutex<BufWriter<Stdout>>>,
     is_terminal: bool,
+    is_diverted: bool,
 }
 
 trace_fields!(Output {});
@@ -29,13 +30,18 @@ impl Default for Output {
             let _ = unwritten.upgrade().map(|stdout| stdout.try_lock().map(|mut stdout| stdout.flush()).is_ok());
             report(panic);
         }));
-        Output { stdout, is_terminal: io::stdout().is_terminal() }
+        Output { stdout, is_terminal: io::stdout().is_terminal(), is_diverted: false }
     }
+}
+
+/// Sends all that the program prints to stderr from now on, and so leaves stdout to the host.
+pub fn divert_stdout(vm: &mut Vm) {
+    vm.state::<Output>().is_diverted = true;
 }
 
 /// Writes to a stream, in order with the other one. If that cannot be done, the process ends.
 pub fn write(vm: &mut Vm, stream: Stream, bytes: &[u8]) {
-    if stream == Stream::Stderr {
+    if stream == Stream::Stderr || vm.state::<Output>().is_diverted {
         flush(vm);
         // There is nowhere left to complain.
         let _ = io::stderr().write_all(bytes);

@@ -62,10 +62,14 @@ impl Vm {
             }
             None => cache.is_incomplete = true,
         }
+        self.note_cache(code, id);
     }
 
     #[inline(always)]
     pub(crate) fn load_named(&mut self, code: Gc<Code>, id: CacheId, receiver: Value, key: Key) -> JsResult {
+        if self.is_inspected() {
+            self.note_access(code, id, receiver);
+        }
         let cache = code.property_cache(id);
         if let Some(case) = self.shape_of(receiver).and_then(|shape| self.cached_case(cache, shape, key, Access::Load))
         {
@@ -96,6 +100,9 @@ impl Vm {
         value: Value,
         mode: Store,
     ) -> JsResult<()> {
+        if self.is_inspected() {
+            self.note_access(code, id, target);
+        }
         let (cache, access) =
             (code.property_cache(id), if mode == Store::Define { Access::Define } else { Access::Store });
         let object = target.as_object();

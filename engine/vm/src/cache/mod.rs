@@ -19,7 +19,7 @@ pub use sites::{ArraySite, CallSite, ElementFlags, ElementSite, GlobalSite, Seen
 pub const NO_SHAPE: u32 = 0;
 
 /// One of a function's caches.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum CacheId {
     Property(u32),
     Element(u32),

@@ -157,7 +157,7 @@ impl Blocks {
 
 /// The mark bits. They stay set between collections: a marked cell is an old one.
 #[derive(Clone, Copy)]
-pub struct Marks(*mut u64);
+pub struct Marks(pub(super) *mut u64);
 
 impl Marks {
     #[inline(always)]
@@ -170,6 +170,12 @@ impl Marks {
         let (word, bit) = self.locate(id);
         // SAFETY: the mapping has a bit for every possible id.
         unsafe { *word & bit != 0 }
+    }
+
+    pub fn unset(self, id: u32) {
+        let (word, bit) = self.locate(id);
+        // SAFETY: the mapping has a bit for every possible id.
+        unsafe { *word &= !bit }
     }
 
     /// Marks a cell, and says whether that is new.

@@ -13,6 +13,7 @@ mod cell;
 mod collect;
 mod roots;
 mod size_class;
+mod survey;
 mod trace;
 mod verify;
 
@@ -24,6 +25,7 @@ pub use cell::{CellFlags, CellKind, Gc, Header};
 pub use collect::Collection;
 pub use roots::Root;
 pub use size_class::size_class;
+pub(crate) use survey::Surveyor;
 pub use trace::{Trace, Tracer};
 
 use blocks::{BLOCK_BYTES, Block, Blocks};

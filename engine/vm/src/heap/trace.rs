@@ -106,6 +106,12 @@ impl Tracer {
         self.pending.is_empty() && !self.has_marked_buffer
     }
 
+    /// The cells that have been met and not traced. They are unmarked, so that they can be met again.
+    pub(super) fn take_found(&mut self) -> Vec<Gc<Header>> {
+        self.pending.iter().for_each(|cell| self.marks.unset(cell.id()));
+        std::mem::take(&mut self.pending)
+    }
+
     /// Traces a cell's pointers although it is marked already.
     pub(super) fn revisit(&mut self, cell: Gc<Header>) {
         self.pending.push(cell);

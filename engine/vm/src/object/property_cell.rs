@@ -118,7 +118,7 @@ impl Gc<PropertyCell> {
         let concerned: Vec<_> = self.dependents.extract_if(.., |dependent| is_concerned(dependent)).collect();
         for dependent in concerned {
             match dependent {
-                Dependent::Cache(code, cache) => code.get().into_iter().for_each(|code| code.clear_cache(cache)),
+                Dependent::Cache(code, cache) => code.get().into_iter().for_each(|code| code.clear_cache(vm, cache)),
                 Dependent::Code(code) => code.get().into_iter().for_each(|code| vm.invalidate(code)),
                 Dependent::ArrayIteration => vm.distrust_array_iteration(),
                 Dependent::Watch => {}

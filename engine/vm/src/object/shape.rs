@@ -301,6 +301,9 @@ impl Vm {
             }
             Transitions::Many(children) => drop(children.insert(child.edge(), child)),
         }
+        if self.is_inspected() {
+            self.note_shape(child);
+        }
         child
     }
 }

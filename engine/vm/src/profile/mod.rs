@@ -5,12 +5,15 @@
 
 #[cfg_attr(not(all(target_os = "linux", target_env = "gnu")), path = "unsupported.rs")]
 mod sampler;
+mod stacks;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
+
+pub use stacks::Call;
 
 use crate::tiering::MachineCode;
 use crate::{CellKind, Code, Gc, Value, Vm};
@@ -46,6 +49,8 @@ struct Sighting {
     is_in_rust: bool,
     /// Those of the published frame and of its caller, unless the frame was stale.
     callees: [u64; 2],
+    /// Where the sampler has put its stack.
+    calls: (usize, usize),
 }
 
 /// When it was taken in nanoseconds, where the thread was, and the tier and the number of the function that it was
@@ -79,12 +84,19 @@ pub struct Profile {
     pub time_ns: BTreeMap<&'static str, u64>,
     pub functions: Vec<ProfiledFunction>,
     pub samples: Vec<Sample>,
+    /// If stacks were asked for, the tree of them.
+    #[serde(skip)]
+    pub calls: Vec<Call>,
+    /// For each sample, the innermost of those.
+    #[serde(skip)]
+    pub innermost_calls: Vec<usize>,
 }
 
 pub(crate) struct Profiler {
     sampler: sampler::Sampler,
     profile: Profile,
     numbers: FxHashMap<(u64, u32), usize>,
+    tree: Option<stacks::CallTree>,
 }
 
 fn identity(code: Gc<Code>) -> (u64, u32) {
@@ -93,9 +105,9 @@ fn identity(code: Gc<Code>) -> (u64, u32) {
 
 impl Profiler {
     fn number(&mut self, code: Gc<Code>) -> usize {
-        *self.numbers.entry(identity(code)).or_insert_with_key(|(fingerprint, start)| {
+        *self.numbers.entry(identity(code)).or_insert_with(|| {
             self.profile.functions.push(ProfiledFunction {
-                id: format!("{fingerprint:016x}@{start}"),
+                id: code.profile_id(),
                 name: code.template.display_name(),
                 line: None,
                 bytecode_bytes: code.bytecode().size_in_bytes(),
@@ -110,10 +122,11 @@ impl Profiler {
 
 impl Vm {
     /// Samples this thread from now on, with the signal SIGPROF.
-    pub fn start_profile(&mut self, interval: Duration) -> std::io::Result<()> {
+    pub fn start_profile(&mut self, interval: Duration, with_stacks: bool) -> std::io::Result<()> {
         let profile = Profile { interval_ns: interval.as_nanos() as u64, ..Profile::default() };
-        let sampler = sampler::Sampler::start(self, interval)?;
-        self.profiler = Some(Box::new(Profiler { sampler, profile, numbers: FxHashMap::default() }));
+        let sampler = sampler::Sampler::start(self, interval, with_stacks)?;
+        let tree = with_stacks.then(Default::default);
+        self.profiler = Some(Box::new(Profiler { sampler, profile, numbers: FxHashMap::default(), tree }));
         Ok(())
     }
 
@@ -131,7 +144,7 @@ impl Vm {
                 function.calls = calls.map(|calls| calls + function.calls.unwrap_or(0));
             }
         }
-        Some(profiler.profile)
+        Some(Profile { calls: profiler.tree.unwrap_or_default().calls, ..profiler.profile })
     }
 
     /// Does `work`, whose time a profile puts down to `chore`. It must not run JavaScript.
@@ -163,17 +176,21 @@ impl Vm {
 
     pub(crate) fn resolve_sightings(&mut self) {
         let Some(mut profiler) = self.profiler.take() else { return };
-        for sighting in profiler.sampler.take() {
-            let (place, client) = self.attribute(&sighting);
+        for taken in profiler.sampler.take() {
+            let sighting = &taken.0;
+            let (place, client) = self.attribute(sighting);
             let (tier, function) = client.map(|(tier, code)| (tier, profiler.number(code))).unzip();
             let profile = &mut profiler.profile;
+            profile
+                .innermost_calls
+                .extend(profiler.tree.as_mut().map(|tree| tree.add(self.stack_of(&taken, place, tier))));
             *profile.time_ns.entry(place).or_default() += profile.interval_ns;
             profile.samples.push(Sample(sighting.at.as_nanos() as u64, place, tier, function));
         }
         self.profiler = Some(profiler);
     }
 
-    fn cell_or_undefined(&self, word: u64) -> Value {
+    pub(crate) fn cell_or_undefined(&self, word: u64) -> Value {
         self.cell_covering(word as u32).map(Value::from).filter(|cell| cell.bits() == word).unwrap_or_default()
     }
 

@@ -12,11 +12,18 @@ use std::time::Duration;
 
 use memmap2::MmapMut;
 
+use super::stacks::RawCall;
 use super::{Executor, Sighting};
-use crate::Vm;
+use crate::{Frame, Vm};
 
 /// Sightings between two collections: hours of them at the usual rate. Only the part in use is ever touched.
 const CAPACITY: usize = 1 << 22;
+/// The same for the calls in their stacks.
+const CALL_CAPACITY: usize = 1 << 26;
+/// Of a deeper stack, the outer calls are left out.
+const MOST_CALLS: usize = 256;
+/// The DWARF number of `rbx`, where machine code has its frame.
+const FRAME_REGISTER: c_int = 3;
 /// An executor that is further up than this is not looked for.
 const MOST_FRAMES: usize = 32;
 /// No stub keeps more words than this above the stack pointer.
@@ -27,7 +34,9 @@ struct Shared {
     vm: *const Vm,
     sightings: *mut Sighting,
     count: AtomicUsize,
-    _memory: MmapMut,
+    /// Null unless stacks are wanted.
+    calls: *mut RawCall,
+    _memory: (MmapMut, Option<MmapMut>),
 }
 
 /// Samples the thread that made it, until it is dropped.
@@ -37,10 +46,13 @@ pub struct Sampler {
 }
 
 impl Sampler {
-    pub fn start(vm: &Vm, interval: Duration) -> io::Result<Sampler> {
+    pub fn start(vm: &Vm, interval: Duration, with_stacks: bool) -> io::Result<Sampler> {
         let mut memory = crate::heap::reserve(CAPACITY * size_of::<Sighting>())?;
         let sightings = memory.as_mut_ptr().cast();
-        let shared = std::rc::Rc::new(Shared { vm, sightings, count: AtomicUsize::new(0), _memory: memory });
+        let mut stacks = with_stacks.then(|| crate::heap::reserve(CALL_CAPACITY * size_of::<RawCall>())).transpose()?;
+        let calls = stacks.as_mut().map_or(std::ptr::null_mut(), |stacks| stacks.as_mut_ptr().cast());
+        let shared =
+            std::rc::Rc::new(Shared { vm, sightings, count: AtomicUsize::new(0), calls, _memory: (memory, stacks) });
         let checked = |status: c_int| if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) };
         // SAFETY: all zeros is valid for these C structures. The timer is deleted before `shared` is freed.
         unsafe {
@@ -65,12 +77,15 @@ impl Sampler {
         }
     }
 
-    /// The sightings since the last call.
-    pub fn take(&self) -> Vec<Sighting> {
-        let (Shared { sightings, count, .. }, mut taken) = (&*self.shared, Vec::new());
+    /// The sightings since the last call, each with its stack.
+    pub fn take(&self) -> Vec<(Sighting, Vec<RawCall>)> {
+        let (Shared { sightings, count, calls, .. }, mut taken) = (&*self.shared, Vec::new());
         while let Err(written) = count.compare_exchange(taken.len(), 0, SeqCst, SeqCst) {
             // SAFETY: the handler has written these, and now writes only past them.
-            taken.extend((taken.len()..written).map(|index| unsafe { sightings.add(index).read() }));
+            taken.extend((taken.len()..written).map(|index| unsafe {
+                let sighting = sightings.add(index).read();
+                (sighting, (sighting.calls.0..sighting.calls.1).map(|call| calls.add(call).read()).collect())
+            }));
         }
         taken
     }
@@ -94,29 +109,33 @@ extern "C" fn on_signal(_: c_int, info: &libc::siginfo_t, _: *mut c_void) {
     };
     let index = shared.count.load(SeqCst);
     if index < CAPACITY {
-        // SAFETY: the mapping has room for `CAPACITY` of them.
-        unsafe { shared.sightings.add(index).write(sighting(vm)) };
+        let (sighting, frame) = sighting(vm);
+        // SAFETY: the mappings have room for their capacities, and the sighting before this one has been written.
+        unsafe {
+            let start = index.checked_sub(1).map_or(0, |before| (*shared.sightings.add(before)).calls.1);
+            let room = if shared.calls.is_null() { 0 } else { MOST_CALLS.min(CALL_CAPACITY - start) };
+            let written = (start..start + room).zip(vm.raw_calls(frame, vm.pc));
+            let count = written.map(|(at, call)| shared.calls.add(at).write(call)).count();
+            shared.sightings.add(index).write(Sighting { calls: (start, start + count), ..sighting });
+        }
         shared.count.store(index + 1, SeqCst);
     }
 }
 
-fn sighting(vm: &Vm) -> Sighting {
-    let (code, stubs) = vm.code_addresses();
-    let mut walk = Walk { code, stubs, stack_end: vm.native_stack_base, frames: 0, executor: Executor::Unknown };
-    let chore = vm.chore;
+/// Also gives the innermost frame, which may be stale.
+fn sighting(vm: &Vm) -> (Sighting, Frame) {
+    let ((code, stubs), stack_end, chore) = (vm.code_addresses(), vm.native_stack_base, vm.chore);
+    let mut walk = Walk { code, stubs, stack_end, frames: 0, executor: Executor::Unknown, frame: vm.frame };
     if chore.is_none() {
         // SAFETY: the unwinder only reads. The one thing that it must not interrupt is a panic's unwinding, and the
         // panics that the engine survives are those of compilers, which are a chore.
         unsafe { _Unwind_Backtrace(visit_frame, &mut walk) };
     }
-    let (stack, mut callees) = (vm.stack.as_ptr_range(), [0; 2]);
-    // The frame may be one that has returned, with anything in it.
-    let is_readable = |frame: &crate::Frame| {
-        (stack.start.addr()..stack.end.addr() - 64).contains(&frame.address()) && frame.address().is_multiple_of(8)
-    };
-    let frames = std::iter::successors(Some(vm.frame).filter(is_readable), |f| Some(f.caller()).filter(is_readable));
-    callees.iter_mut().zip(frames).for_each(|(callee, frame)| *callee = frame.callee().bits());
-    Sighting { at: vm.started.elapsed(), chore, executor: walk.executor, is_in_rust: walk.frames > 1, callees }
+    let (Walk { executor, frames, frame, .. }, mut callees) = (walk, [0; 2]);
+    callees.iter_mut().zip(vm.raw_calls(vm.frame, 0)).for_each(|(callee, call)| *callee = call.0);
+    // The code of a regular expression has no frame of its own.
+    let frame = if vm.raw_calls(frame, 0).next().is_some() { frame } else { vm.frame };
+    (Sighting { at: vm.started.elapsed(), chore, executor, is_in_rust: frames > 1, callees, calls: (0, 0) }, frame)
 }
 
 struct Walk {
@@ -126,6 +145,7 @@ struct Walk {
     /// From the interrupted one on.
     frames: usize,
     executor: Executor,
+    frame: Frame,
 }
 
 #[expect(improper_ctypes, reason = "the unwinder only passes the walk on")]
@@ -133,6 +153,7 @@ unsafe extern "C" {
     fn _Unwind_Backtrace(visit: extern "C" fn(*mut c_void, &mut Walk) -> c_int, walk: *mut Walk) -> c_int;
     fn _Unwind_GetIPInfo(frame: *mut c_void, was_interrupted: &mut c_int) -> usize;
     fn _Unwind_GetRegionStart(frame: *mut c_void) -> usize;
+    fn _Unwind_GetGR(frame: *mut c_void, register: c_int) -> usize;
     fn _Unwind_GetCFA(frame: *mut c_void) -> usize;
 }
 
@@ -164,5 +185,9 @@ extern "C" fn visit_frame(frame: *mut c_void, walk: &mut Walk) -> c_int {
     } else {
         return if walk.frames < MOST_FRAMES { GO_ON } else { STOP };
     };
+    if !matches!(walk.executor, Executor::Interpreter) {
+        // SAFETY: the signal's context has every register, and the functions since have said where they saved this one.
+        walk.frame = Frame::at(unsafe { _Unwind_GetGR(frame, FRAME_REGISTER) });
+    }
     STOP
 }

@@ -88,12 +88,12 @@ impl Vm {
     pub(crate) fn deoptimize(
         &mut self,
         code: Gc<MachineCode>,
-        exit: usize,
+        number: usize,
         root: Frame,
         registers: &SavedRegisters,
         stack: *const u64,
     ) {
-        let (table, exit) = (&code.exits, code.exits.exits[exit]);
+        let (table, exit) = (&code.exits, code.exits.exits[number]);
         let innermost = &table.frames[exit.frame as usize];
         let chain =
             std::iter::successors(Some(innermost), |frame| frame.caller.map(|caller| &table.frames[caller as usize]));
@@ -143,6 +143,9 @@ impl Vm {
         };
         self.tiering.resumption = Some((frame, start));
         if code.is_valid && exit.reason != Reason::TierUp {
+            if self.is_inspected() {
+                self.detail(crate::inspection::Detail::Exit { serial: code.serial, exit: number });
+            }
             self.learn_from_exit(code, exit);
         }
     }

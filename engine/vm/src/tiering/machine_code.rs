@@ -11,6 +11,7 @@ use super::{Artifact, ExitTable};
 use crate::code::Weak;
 use crate::events::Event;
 use crate::heap::Header;
+use crate::inspection::{Depth, Detail};
 use crate::object::Dependent;
 use crate::{CellKind, Code, Frame, Gc, JsResult, Value, Vm, trace_fields};
 
@@ -44,17 +45,17 @@ pub struct Backend {
 #[repr(C)]
 pub struct MachineCode {
     header: Header,
-    pub(super) owner: Gc<Code>,
+    pub(crate) owner: Gc<Code>,
     pub(super) tier: usize,
-    pub(super) serial: u32,
+    pub(crate) serial: u32,
     osr: Option<Pc>,
-    memory: Box<dyn CodeMemory>,
+    pub(crate) memory: Box<dyn CodeMemory>,
     loop_entries: Vec<(Pc, u32)>,
-    pub(super) exits: ExitTable,
+    pub(crate) exits: ExitTable,
     invalidation_points: Vec<u32>,
-    positions: Vec<(u32, u32)>,
+    pub(crate) positions: Vec<(u32, u32)>,
     pub(super) is_valid: bool,
-    roots: Vec<Value>,
+    pub(crate) roots: Vec<Value>,
     weak: Weak<MachineCode>,
 }
 
@@ -74,9 +75,13 @@ impl MachineCode {
 
     /// The function, perhaps an inlined one, that the instruction at `address` was made for.
     pub(crate) fn function_at(&self, address: usize) -> Gc<Code> {
+        self.owner.locate(self.position_at(address)).0
+    }
+
+    pub(crate) fn position_at(&self, address: usize) -> u32 {
         let offset = (address - self.memory.addresses().start) as u32;
         let before = &self.positions[..self.positions.partition_point(|&(start, _)| start <= offset)];
-        before.last().map_or(self.owner, |&(_, position)| self.owner.locate(position).0)
+        before.last().map_or(0, |&(_, position)| position)
     }
 
     /// Its own function, and each inlined one that left any code.
@@ -97,7 +102,7 @@ impl Vm {
     }
 
     /// The addresses of all machine code, and of the stubs among it.
-    pub(crate) fn code_addresses(&self) -> (Range<usize>, Range<usize>) {
+    pub fn code_addresses(&self) -> (Range<usize>, Range<usize>) {
         let backend = self.tiering.backend.as_ref();
         backend.map(|backend| (backend.addresses.clone(), backend.stubs.clone())).unwrap_or_default()
     }
@@ -143,7 +148,7 @@ impl Vm {
         };
         self.count_external_bytes(artifact.code.len() * 3);
         roots.extend(assumptions.iter().map(|watch| Value::from(watch.cell)));
-        let Artifact { loop_entries, exits, invalidation_points, positions, .. } = artifact;
+        let Artifact { code: bytes, loop_entries, exits, invalidation_points, positions, listing, .. } = artifact;
         let (weak, address) = (Rc::new(Cell::new(None)), memory.addresses().start);
         let header = Header::internal(CellKind::MachineCode, 0);
         let code = MachineCode {
@@ -174,6 +179,9 @@ impl Vm {
         owner.progress.installed.push(code);
         self.barrier(owner);
         self.update_entry(owner);
+        if self.inspection.depth != Depth::Off {
+            self.note_installed(code, bytes, listing);
+        }
         true
     }
 
@@ -187,6 +195,10 @@ impl Vm {
     pub(crate) fn invalidate(&mut self, code: Gc<MachineCode>) {
         if code.is_valid {
             self.discard(code);
+            if self.is_inspected() {
+                let site = self.running_site();
+                self.detail(Detail::Invalidated { serial: code.serial, site });
+            }
             let tier = self.tiering.descriptions[code.tier].name;
             self.emit(|_| Event::Invalidation { function: code.owner.template.display_name(), tier });
         }

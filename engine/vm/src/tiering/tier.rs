@@ -81,10 +81,12 @@ pub struct Artifact {
     /// The offsets to give [`CodeMemory::divert`](super::CodeMemory::divert) when the code is invalidated.
     pub invalidation_points: Vec<u32>,
     /// Offsets in rising order, each with the position that the code from there on was made for. The profiler needs
-    /// them only to tell inlined functions apart.
+    /// them only to tell inlined functions apart, and inspectors for all code.
     pub positions: Vec<(u32, u32)>,
     pub inlined_bytecode_bytes: usize,
     pub passes: Vec<PassRecord>,
     /// The names of the operations that were emitted, each once. Filled only under the option `coverage`.
     pub operations: Vec<&'static str>,
+    /// Empty unless [`Vm::wants_listing`].
+    pub listing: crate::inspection::Listing,
 }

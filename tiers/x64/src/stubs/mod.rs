@@ -120,7 +120,8 @@ const PLAIN_STUBS: [Stub; 15] = {
 };
 
 impl Stub {
-    fn all() -> impl Iterator<Item = Stub> {
+    /// In the order of the VM's table.
+    pub fn all() -> impl Iterator<Item = Stub> {
         let arithmetic = [BinaryOp::Add, BinaryOp::Sub, BinaryOp::Mul, BinaryOp::Div].map(Stub::Arithmetic);
         let helpers = Helper::ALL.iter().copied().map(Stub::Helper);
         PLAIN_STUBS.into_iter().chain(arithmetic).chain(COMPARISONS.map(Stub::Compare)).chain(helpers)
@@ -159,7 +160,12 @@ pub fn set_up(vm: &mut Vm) -> Result<(), String> {
         return Err("the tiers need a processor with SSE4.1".into());
     }
     let bytes = (vm.options.count("code.max_mb") as usize) << 20;
-    let mut space = Space::new(bytes).map_err(|error| format!("cannot map executable memory: {error}"))?;
+    let space = match vm.inspection_depth() {
+        #[cfg(target_os = "linux")]
+        gearbox_vm::inspection::Depth::Addresses => Space::anonymous(bytes),
+        _ => Space::new(bytes),
+    };
+    let mut space = space.map_err(|error| format!("cannot map executable memory: {error}"))?;
 
     let mut asm = Assembler::with_capacity(8192);
     let (enter, interpret) = (entries::enter(&mut asm), entries::interpret(&mut asm));
