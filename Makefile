@@ -2,6 +2,8 @@
 ARGS =
 # The Cargo profile that the conformance suites run in.
 PROFILE = release
+# The one that the tests run in.
+TEST_PROFILE = dev
 
 EXPERIMENT = cargo run --release --quiet -p gearbox -- experiment
 OCTANE = benchmark-octane@1.0.1
@@ -25,10 +27,10 @@ octane: build .suites/octane
 	rm -r .suites/download
 
 test:
-	cargo test --workspace
+	cargo test --profile $(TEST_PROFILE) --workspace
 
-test-tools:
-	cargo test -p gearbox --features tool-tests --test tools
+test-tools: .suites/readers/installed
+	NODE_PATH="$(CURDIR)/.suites/readers/node_modules" cargo test --profile $(TEST_PROFILE) -p gearbox --features tool-tests --test tools
 
 # TEST262 is a checkout of tc39/test262, and ONLY lists folders or files under its test folder.
 test262:
@@ -58,6 +60,8 @@ features: $(FEATURES)
 	@cat $^ > $@
 
 .suites/libraries/installed: $(DRIVERS)/package.json
+.suites/readers/installed: experiments/tests/readers/package.json
+.suites/libraries/installed .suites/readers/installed:
 	mkdir -p $(@D)
 	cp $< $(@D)
 	npm install --loglevel=error --ignore-scripts --no-audit --no-fund --prefix $(@D)

@@ -1,7 +1,9 @@
-//! The harness with outside programs: node (22 or later), jsc, qjs, chromium and GNU parallel, all on the PATH.
+//! The harness and the inspectors with outside programs: node (22 or later), jsc, qjs, chromium, GNU parallel, dot and
+//! perf, all on the PATH, and the packages of `readers/package.json` on the NODE_PATH.
 
 #[path = "harness/conventions.rs"]
 mod conventions;
+mod readers;
 #[path = "harness/simulated.rs"]
 mod simulated;
 #[path = "harness/support.rs"]

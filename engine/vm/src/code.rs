@@ -274,6 +274,9 @@ impl Gc<Code> {
 
     /// Gives a call that is being inlined into this function its own range of positions, and returns the first.
     pub fn add_inlined_call(mut self, vm: &mut Vm, callee: Gc<Code>, caller_position: u32, is_construct: bool) -> u32 {
+        vm.remark("inline", caller_position, || {
+            format!("inlined {}, of {} instructions", callee.name(), callee.types.len())
+        });
         let is_same = |call: &&InlinedCall| call.callee == callee && call.caller_position == caller_position;
         if let Some(call) = self.inlined.iter().find(is_same) {
             return call.base;

@@ -30,7 +30,7 @@ pub struct Advice {
 }
 
 impl Run<'_> {
-    /// One item of a kind for a line, those in the functions that took the most time first.
+    /// One item of a kind for a function, those in the functions that took the most time first.
     pub fn advice(&mut self) -> Vec<Advice> {
         let compiled: HashSet<usize> = self.compiled.iter().map(|compiled| compiled.code.function).collect();
         let mut hot = BTreeSet::from_iter(self.chosen());
@@ -44,8 +44,8 @@ impl Run<'_> {
         for function in hot {
             all.extend(self.about_holes(function));
         }
-        let mut lines = HashSet::new();
-        all.retain(|advice| lines.insert((advice.kind, advice.place.function_id, advice.place.line)));
+        let mut given = HashSet::new();
+        all.retain(|advice| given.insert((advice.kind, advice.place.function_id)));
         all.sort_by_key(|advice| Reverse(self.heat(advice.place.function_id)));
         all.truncate(MOST_ITEMS);
         all

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 use std::sync::Arc;
 
-use gearbox_vm::inspection::{InstalledCode, ListedNode};
+use gearbox_vm::inspection::{self, InstalledCode, ListedBlock, ListedNode, Listing};
 use serde::Serialize;
 
 use super::drawing::{Diagram, dot_graph, dot_label};
@@ -101,14 +101,15 @@ impl Run<'_> {
                         nodes.len() - 1
                     })
                 });
-                let title = block.notes.iter().fold(format!("b{}", block.id), |title, note| title + " " + note);
+                let notes = [(block.is_loop, " loop"), (block.is_cold, " cold")].into_iter().filter(|note| note.0);
+                let title = notes.fold(format!("b{}", block.id), |title, note| title + note.1);
                 Block { id: block.id, title, successors: block.successors.clone(), nodes: own.collect() }
             });
             stages.push(Stage { after: stage.pass, blocks: blocks.collect() });
         }
-        let remarks = listing.remarks.iter().map(|remark| Remark {
+        let remarks = listing.remarks.iter().cloned().chain(loop_remarks(listing)).map(|remark| Remark {
             pass: remark.pass,
-            text: remark.text.clone(),
+            text: remark.text,
             origin: self.origin(code.function, remark.position),
         });
         Ir {
@@ -119,6 +120,31 @@ impl Run<'_> {
             stages,
         }
     }
+}
+
+/// Each loop's header, and the blocks of the loop.
+fn loops(blocks: &[ListedBlock]) -> impl Iterator<Item = (u32, &[ListedBlock])> {
+    blocks.iter().enumerate().filter(|(_, header)| header.is_loop).filter_map(|(start, header)| {
+        Some((header.id, blocks.get(start..=blocks.iter().rposition(|it| it.successors.contains(&header.id))?)?))
+    })
+}
+
+/// What each pass did to the size of each loop.
+fn loop_remarks(listing: &Listing) -> Vec<inspection::Remark> {
+    let (mut remarks, mut sizes) = (Vec::new(), HashMap::new());
+    for stage in &listing.stages {
+        for (header, body) in loops(&stage.blocks) {
+            let nodes = || body.iter().flat_map(|block| &block.nodes);
+            let (size, position) = (nodes().count(), nodes().last().map_or(0, |back_edge| back_edge.position));
+            let text = match sizes.insert(header, size) {
+                None => format!("the loop at b{header} has {}", text::count(size, "node")),
+                Some(before) if before != size => format!("the loop at b{header} went from {before} to {size} nodes"),
+                Some(_) => continue,
+            };
+            remarks.push(inspection::Remark { pass: stage.pass, position, text });
+        }
+    }
+    remarks
 }
 
 /// Replaces each `#id` by the cell's name.

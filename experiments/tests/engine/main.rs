@@ -4,6 +4,7 @@ mod commonjs;
 mod embedding;
 mod errors;
 mod fuzz;
+mod inspect;
 mod limits;
 mod programs;
 mod repl;

@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use gearbox_vm::inspection::Listing;
 use gearbox_vm::tiering::{Artifact, Compilation, Job, Request, Tier};
 use gearbox_vm::{Options, PassRecord, Setting, Vm};
 
@@ -60,6 +61,7 @@ impl Pipeline {
             stresses_deopts: options.count("stress.deopt_every") != 0,
             lists_operations: options.flag("coverage"),
             records: Vec::new(),
+            listing: None,
         }
     }
 
@@ -78,10 +80,16 @@ impl Pipeline {
         }
         let title =
             runner.prints.then(|| format!("{} {}", self.tier, request.frame.closure().code.template.display_name()));
-        let mut graph = built.graph;
+        let (mut graph, is_inspected) = (built.graph, vm.is_inspected());
+        runner.listing = vm.start_listing(request.frame.closure().code);
+        runner.list("build", &graph);
         let job = move || {
             runner.run("unbox-phis", &mut graph, |graph| crate::unbox_phis(graph) + crate::fold_branches(graph));
             let allocation = improve(&mut graph, &mut runner);
+            runner.list("allocate-registers", &graph);
+            // The emitter notes positions only where it takes something to be inlined, and an inspector needs them all.
+            let inlined_bytecode_bytes = graph.inlined_bytecode_bytes;
+            graph.inlined_bytecode_bytes += usize::from(is_inspected);
             let start = Instant::now();
             let artifact = crate::emit::emit(&graph, &allocation, runner.stresses_deopts);
             runner.record("emit", start, 0);
@@ -89,7 +97,8 @@ impl Pipeline {
                 eprintln!("{title}\n{graph}{}", gearbox_x64::disassemble(&artifact.code));
             }
             let operations = if runner.lists_operations { graph.operation_names() } else { Vec::new() };
-            Artifact { passes: runner.records, operations, ..artifact }
+            let listing = runner.listing.unwrap_or_default();
+            Artifact { passes: runner.records, operations, listing, inlined_bytecode_bytes, ..artifact }
         };
         Compilation { roots: built.roots, assumptions: built.assumptions, job: Job::Pending(Box::new(job)) }
     }
@@ -142,6 +151,11 @@ impl Tier for OptimizingTier {
 pub trait Verify {
     /// Says what is wrong, if anything.
     fn verify(&self) -> Result<(), String>;
+
+    /// What `gearbox inspect ir` shows after each pass.
+    fn graph(&self) -> Option<&Graph> {
+        None
+    }
 }
 
 #[derive(Clone)]
@@ -152,6 +166,8 @@ pub struct Runner {
     stresses_deopts: bool,
     lists_operations: bool,
     records: Vec<PassRecord>,
+    /// Only if an inspector wants one.
+    listing: Option<Listing>,
 }
 
 impl Runner {
@@ -164,6 +180,7 @@ impl Runner {
         let start = Instant::now();
         let changes = step(graph);
         self.record(name, start, changes);
+        graph.graph().into_iter().for_each(|graph| self.list(name, graph));
         if let Err(fault) = if self.verifies { graph.verify() } else { Ok(()) } {
             panic!("after {name}: {fault}");
         }
@@ -181,6 +198,10 @@ impl Runner {
         let result = step();
         self.record(name, start, 0);
         result
+    }
+
+    fn list(&mut self, pass: &'static str, graph: &Graph) {
+        self.listing.iter_mut().for_each(|listing| listing.add(pass, graph.listed()));
     }
 
     /// A pass that runs several times is listed once.

@@ -104,6 +104,7 @@ impl<'a> Emitter<'a> {
             values.push(self.protect(value, Span::new(property.span.end, object.span.end)));
         }
         let others = &object.properties[keys.len()..];
+        self.at(object.span.start);
         let built = self.new_object(if others.is_empty() { out } else { Out { dst: None, ..out } }, keys, &values);
         home.inspect(|&scope| self.write_hidden(scope, Name::HOME, built));
         for property in others {

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::{Depth, Detail, Fact, Site};
 use crate::tiering::{CodeMemory, MachineCode, Reason};
 use crate::{Code, Gc, Vm};
@@ -20,8 +22,9 @@ pub struct ListedNode {
 #[derive(Clone, Debug, PartialEq)]
 pub struct ListedBlock {
     pub id: u32,
-    /// Such as "loop" or "cold".
-    pub notes: Vec<&'static str>,
+    /// A loop's blocks lie between its header and the last block that leads back to that.
+    pub is_loop: bool,
+    pub is_cold: bool,
     pub successors: Vec<u32>,
     /// Stages share the nodes that have not changed.
     pub nodes: Vec<Arc<ListedNode>>,
@@ -31,7 +34,7 @@ pub struct ListedBlock {
 #[derive(Clone, Debug)]
 pub struct Stage {
     pub pass: &'static str,
-    pub blocks: Arc<Vec<ListedBlock>>,
+    pub blocks: Vec<ListedBlock>,
 }
 
 /// What a pass did or declined to do at a position, and why.
@@ -42,11 +45,23 @@ pub struct Remark {
     pub text: String,
 }
 
-/// What a tier tells of one compilation if [`Vm::wants_listing`].
+/// What a tier tells of one compilation after [`Vm::start_listing`].
 #[derive(Clone, Debug, Default)]
 pub struct Listing {
     pub stages: Vec<Stage>,
     pub remarks: Vec<Remark>,
+}
+
+impl Listing {
+    /// Adds the graph after a pass.
+    pub fn add(&mut self, pass: &'static str, mut blocks: Vec<ListedBlock>) {
+        let before = self.stages.last().into_iter().flat_map(|stage| &stage.blocks);
+        let before: FxHashSet<_> = before.flat_map(|block| &block.nodes).collect();
+        for node in blocks.iter_mut().flat_map(|block| &mut block.nodes) {
+            before.get(node).into_iter().for_each(|&same| *node = same.clone());
+        }
+        self.stages.push(Stage { pass, blocks });
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -74,6 +89,20 @@ pub struct InstalledCode {
 }
 
 impl Vm {
+    /// Notes a decision of a compiler that is still reading the heap.
+    #[inline]
+    pub fn remark(&mut self, pass: &'static str, position: u32, text: impl FnOnce() -> String) {
+        if self.inspection.listed.is_some() {
+            self.inspection.remarks.push(Remark { pass, position, text: text() });
+        }
+    }
+
+    /// A listing with the remarks since the last call, if an inspector wants one of this function.
+    pub fn start_listing(&mut self, code: Gc<Code>) -> Option<Listing> {
+        let remarks = std::mem::take(&mut self.inspection.remarks);
+        self.inspection.listed.as_ref()?(&code.name()).then(|| Listing { stages: Vec::new(), remarks })
+    }
+
     /// Tells inspectors, if there are any, what some machine code is.
     pub fn name_code(&mut self, memory: &dyn CodeMemory, name: impl FnOnce() -> String) {
         if self.inspection.depth != Depth::Off {

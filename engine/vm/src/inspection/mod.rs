@@ -97,6 +97,7 @@ type NameFilter = Box<dyn Fn(&str) -> bool>;
 pub(crate) struct Inspection {
     pub depth: Depth,
     listed: Option<NameFilter>,
+    remarks: Vec<Remark>,
     functions: Numbered<Code>,
     shapes: Numbered<Shape>,
     code: Vec<Gc<MachineCode>>,
@@ -128,11 +129,6 @@ impl Vm {
     /// Asks the tiers for a [`Listing`] of each function whose name `is_wanted`.
     pub fn list_ir(&mut self, is_wanted: impl Fn(&str) -> bool + 'static) {
         self.inspection.listed = Some(Box::new(is_wanted));
-    }
-
-    /// Whether a tier should give its [`Artifact`](crate::tiering::Artifact) for this function a listing.
-    pub fn wants_listing(&self, code: Gc<Code>) -> bool {
-        self.inspection.listed.as_ref().is_some_and(|is_wanted| is_wanted(&code.template.display_name()))
     }
 
     /// By number: every function that has been compiled to bytecode under inspection, and any that a detail names.

@@ -2,7 +2,7 @@
 
 use crate::{CellKind, Code, Gc, Shape, Value, Vm};
 
-const MOST_KEYS: usize = 8;
+const MOST_KEYS: usize = 6;
 const MOST_CHARACTERS: usize = 40;
 
 impl Code {

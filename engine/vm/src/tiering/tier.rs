@@ -87,6 +87,6 @@ pub struct Artifact {
     pub passes: Vec<PassRecord>,
     /// The names of the operations that were emitted, each once. Filled only under the option `coverage`.
     pub operations: Vec<&'static str>,
-    /// Empty unless [`Vm::wants_listing`].
+    /// From [`Vm::start_listing`].
     pub listing: crate::inspection::Listing,
 }

@@ -117,6 +117,7 @@ function codeTab() {
     const click = () => select({ compilation: index, stage: -1 });
     return element("button", { "aria-pressed": it === compilation, click }, `${it.asm.tier}${it.asm.osr ? ", loop" : ""} at ${duration(it.asm.at_ms)}`);
   });
+  if (shown.compilation_count && !compilations.length) tiers.push(aside("Its machine code did not fit on this page. Use --function."));
   const names = functions.map((it) => `${it.function} (${placeText(it)})`);
   const tools = element("div", { class: "tools" }, menu("Function", names, functions.indexOf(shown), choose), tiers);
 

@@ -16,11 +16,14 @@ use super::{advice, asm, bytecode, caches, deopts, ir, shapes};
 const MOST_FUNCTIONS: usize = 500;
 const MOST_WITH_CODE: usize = 40;
 const MOST_COMPILATIONS_OF_A_TIER: usize = 2;
+const MOST_CODE_BYTES: usize = 250_000;
 const MOST_ROWS: usize = 3000;
 
 #[derive(Serialize)]
 pub struct Page {
     end_ms: f64,
+    /// The time that one sample stands for.
+    interval_ms: f64,
     function_count: usize,
     /// Those that took the most time.
     functions: Vec<Function>,
@@ -70,18 +73,19 @@ impl Run<'_> {
         shapes.truncate(MOST_ROWS);
 
         let mut ranked = self.chosen();
-        let function_count = ranked.len();
+        let (function_count, mut room) = (ranked.len(), MOST_CODE_BYTES);
         ranked.sort_by_key(|&function| Reverse(self.heat(function)));
         let is_advised = |function| advice.iter().any(|advice| advice.place.function_id == function);
         let listed =
             ranked.into_iter().enumerate().filter(|&(rank, function)| rank < MOST_FUNCTIONS || is_advised(function));
         let mut functions: Vec<Function> = listed
-            .map(|(rank, function)| self.function(function, rank < MOST_WITH_CODE || is_advised(function)))
+            .map(|(rank, function)| self.function(function, rank < MOST_WITH_CODE || is_advised(function), &mut room))
             .collect();
         let code = functions.iter_mut().filter_map(|function| function.code.as_mut());
         Vec::from_iter(code.flat_map(|code| &mut code.compilations)).into_par_iter().for_each(Compilation::lay_out);
         Ok(Page {
             end_ms: ms(self.end_ns),
+            interval_ms: ms(self.interval_ns),
             function_count,
             functions,
             timeline: self.timeline(),
@@ -92,7 +96,8 @@ impl Run<'_> {
         })
     }
 
-    fn function(&mut self, function: usize, has_code: bool) -> Function {
+    /// `room` is how many bytes of machine code the page can still take. The first function always fits.
+    fn function(&mut self, function: usize, has_code: bool, room: &mut usize) -> Function {
         let bytecode = has_code.then(|| self.bytecode(function));
         let compiled: Vec<_> = self.compiled.iter().filter(|compiled| compiled.code.function == function).collect();
         let code = bytecode.map(|bytecode| {
@@ -103,7 +108,10 @@ impl Run<'_> {
                 compiled[*index..].iter().filter(|it| it.code.tier == this.code.tier).count()
                     <= MOST_COMPILATIONS_OF_A_TIER
             });
-            let compilations = recent.map(|(_, compiled)| Compilation {
+            let bytes: usize = recent.clone().map(|(_, compiled)| compiled.code.bytes.len()).sum();
+            let fits = bytes <= *room || *room == MOST_CODE_BYTES;
+            *room = room.saturating_sub(if fits { bytes } else { 0 });
+            let compilations = recent.filter(|_| fits).map(|(_, compiled)| Compilation {
                 asm: self.asm(compiled),
                 ir: self.listing(compiled, |_, _| true),
                 layouts: Vec::new(),

@@ -18,7 +18,7 @@ function timeline() {
   const rows = new Map();
   const add = (key, name, mark) => (rows.get(key) ?? rows.set(key, { name, marks: [] }).get(key)).marks.push(mark);
   for (const hot of data.functions.slice(0, 12)) {
-    const visible = new Map(hot.samples.map(([at, tier]) => [Math.round(x(at) / 2), { at, tier, lasts: 0, words: `${hot.function} in the ${tier}` }]));
+    const visible = new Map(hot.samples.map(([at, tier]) => [Math.round(x(at) / 2), { at, tier, lasts: Math.min(at, data.interval_ms), words: `${hot.function} in the ${tier}` }]));
     visible.forEach((mark) => add(hot, hot.function, mark));
   }
   for (const [at, kind, tier, name, lasts] of data.timeline) {
@@ -78,7 +78,7 @@ function deoptsTab() {
 /** @returns {Child[]} */
 function cachesTab() {
   const rows = data.caches.map((it) => {
-    const history = it.history.map((change) => `${change.state} at ${duration(change.at_ms)}`);
+    const history = it.history.map((change) => `${change.state} at ${duration(change.at_ms)}`.replaceAll(" ", "\u00a0"));
     return [...placeCells(it), it.access, history.join("\n"), it.shapes.map((shape) => `#${shape.id} ${shape.name}`).join("\n")];
   });
   return [element("h2", {}, "Accesses that met more than one shape, worst first"), table(["place", "source", "access", "states", "shapes"], rows)];
