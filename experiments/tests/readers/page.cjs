@@ -37,7 +37,7 @@ async function clickThrough(page) {
   }
   assert(changes > 0);
 
-  for (const [tab, part] of [["Deopts", /wrong shape{id, price}{price, id}/], ["Caches", /megamorphic at/], ["Shapes", /\+ town/]]) {
+  for (const [tab, part] of [["Deopts", /wrong shape{id, price}{price, id}/], ["Caches", /megamorphic\sat/], ["Shapes", /\+ town/]]) {
     await press(tab);
     assert.match(await text(), part);
   }

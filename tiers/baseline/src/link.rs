@@ -68,10 +68,10 @@ impl Linker {
         let starts = &self.starts[..self.starts.len() - 1];
         let mut positions: Vec<(u32, u32)> = starts.iter().copied().zip(0..).collect();
         let (mut hot, mut cold) = (0, self.hot_bytes);
-        for code in self.uses.iter().map(|&(number, _)| &self.templates[number as usize].code) {
+        for (entry, _) in &self.uses {
             let pc = starts.partition_point(|&start| start <= hot).saturating_sub(1);
-            positions.extend((!code.cold.is_empty()).then_some((cold, pc as u32)));
-            (hot, cold) = (hot + code.hot.len() as u32, cold + code.cold.len() as u32);
+            positions.extend((entry.cold_bytes > 0).then_some((cold, pc as u32)));
+            (hot, cold) = (hot + u32::from(entry.hot_bytes), cold + u32::from(entry.cold_bytes));
         }
         positions
     }
