@@ -11,6 +11,13 @@ use std::path::{Path, PathBuf};
 pub struct Args {
     /// A TOML or JSON file; `gearbox init` writes one
     config: PathBuf,
+    #[command(flatten)]
+    choices: Choices,
+}
+
+/// How much of a config to run, and where to.
+#[derive(clap::Args)]
+pub struct Choices {
     /// Where the results go; an unfinished experiment there is resumed [default: results/NAME-N]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -39,7 +46,11 @@ fn parse_shard(text: &str) -> Result<Shard, &'static str> {
 }
 
 pub fn execute(args: Args) -> Result<(), Failure> {
-    let header = header(&args).map_err(Failure::Usage)?;
+    run(&args.config, args.choices)
+}
+
+pub fn run(config: &Path, args: Choices) -> Result<(), Failure> {
+    let header = header(config, &args).map_err(Failure::Usage)?;
     if args.dry_run {
         return dry_run(&header.plan).map_err(Failure::Failed);
     }
@@ -52,11 +63,12 @@ pub fn execute(args: Args) -> Result<(), Failure> {
         stored => eprintln!("resuming {place}: {stored} stored, {runs} to do"),
     }
     experiment.run().map_err(|error| Failure::Failed(format!("{error}\nThe runs so far are kept in {place}.")))?;
+    running::explain(&header.plan, &folder).map_err(Failure::Failed)?;
     super::report::present(&Samples::read(&folder).map_err(Failure::Failed)?, &folder)
 }
 
-fn header(args: &Args) -> Result<Header, String> {
-    let (mut plan, notices) = Plan::load(&args.config, &Host::this()?)?;
+fn header(config: &Path, args: &Choices) -> Result<Header, String> {
+    let (mut plan, notices) = Plan::load(config, &Host::this()?)?;
     notices.iter().for_each(|notice| eprintln!("{notice}"));
     if !args.only.is_empty() {
         plan.keep_workloads(&args.only)?;
@@ -73,7 +85,7 @@ fn header(args: &Args) -> Result<Header, String> {
         }
         plan.workloads = plan.workloads.into_iter().skip(index - 1).step_by(count).collect();
     }
-    let name = args.config.file_stem().unwrap_or_default().to_string_lossy();
+    let name = config.file_stem().unwrap_or_default().to_string_lossy();
     Ok(Header { shards: args.shard.into_iter().collect(), ..Header::new(&name, plan) })
 }
 

@@ -11,6 +11,7 @@ mod repl;
 mod report;
 mod run;
 mod shell;
+mod study;
 
 use clap::{Parser, Subcommand};
 use std::io::Write;
@@ -39,6 +40,8 @@ enum Command {
     Init(init::Args),
     /// Run an experiment, then write its report
     Experiment(experiment::Args),
+    /// Test a popular claim about JavaScript engines with a built-in experiment
+    Study(study::Args),
     /// Write statistics, plots and the report again, from stored samples
     Report(report::Args),
     /// Compare two experiments; exits with 1 on a regression
@@ -81,6 +84,7 @@ fn execute(cli: Cli) -> Result<(), Failure> {
         Command::Options => options::execute(),
         Command::Init(args) => init::execute(args),
         Command::Experiment(args) => experiment::execute(args),
+        Command::Study(args) => study::execute(args),
         Command::Report(args) => report::execute(args),
         Command::Compare(args) => compare::execute(args),
         Command::Inspect(args) => inspect::execute(args),

@@ -1,10 +1,12 @@
 //! Turns a config file into a [`Plan`]: every default filled in, every sweep expanded, every name checked.
 
+mod claims;
 mod document;
 mod expansion;
 mod variants;
 mod workloads;
 
+pub use claims::{Claim, Explanation, Measure};
 pub use document::is_json;
 pub use expansion::Origin;
 pub use variants::{Engine, Host, TIERS, Variant};
@@ -21,7 +23,7 @@ pub const DEFAULT_PROCESSES: usize = 5;
 /// The commented config that `gearbox init` writes.
 pub const TEMPLATE: &str = include_str!("../../configs/template.toml");
 
-const KEYS: [&str; 10] = [
+const KEYS: [&str; 12] = [
     "workloads",
     "variant",
     "reference",
@@ -32,6 +34,8 @@ const KEYS: [&str; 10] = [
     "time_limit_s",
     "margin",
     "seed",
+    "claims",
+    "explain",
 ];
 
 /// A resolved experiment. What is serialized identifies it: samples of plans that differ are never mixed.
@@ -51,6 +55,12 @@ pub struct Plan {
     pub variants: Vec<Variant>,
     /// The programs to run.
     pub workloads: Vec<Workload>,
+    /// What the report is to decide.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub claims: Vec<Claim>,
+    /// The inspectors' views for the report.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub explanations: Vec<Explanation>,
 }
 
 /// Less or more effort than the config asks for.
@@ -84,7 +94,12 @@ impl Plan {
             }
             variants.push(Variant { name: "control".into(), origin: Origin::Control, ..reference.clone() });
         }
-        Ok((Plan { processes, time_limit_s, seed, margin, reference: reference.name, variants, workloads }, notices))
+        let claims = claims::claims(&root, &workloads, &variants, margin)?;
+        let (explanations, reference) = (claims::explanations(&root, &workloads, &variants)?, reference.name);
+        Ok((
+            Plan { processes, time_limit_s, seed, margin, reference, variants, workloads, claims, explanations },
+            notices,
+        ))
     }
 
     /// Scales the effort.

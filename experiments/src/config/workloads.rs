@@ -49,8 +49,8 @@ pub struct Workload {
 pub enum Source {
     /// An absolute path.
     File(PathBuf),
-    /// A name and a text that are part of the binary.
-    Embedded(&'static str, &'static str),
+    /// A name, and a text from the binary or the config.
+    Embedded(&'static str, String),
 }
 
 impl Source {
@@ -75,7 +75,7 @@ pub fn resolve(root: &Node) -> Result<Vec<Workload>, String> {
     let mut workloads: Vec<Workload> = Vec::new();
     for entry in root.require("workloads")?.nonempty_items()? {
         let programs = if entry.value.is_object() {
-            entry.allow_keys(&["name", "files", "iterations", "budget_s", "check_output"])?;
+            entry.allow_keys(&["name", "files", "before", "iterations", "budget_s", "check_output"])?;
             let parts: Result<Vec<_>, _> = entry.require("files")?.nonempty_items()?.iter().map(find).collect();
             vec![parts?.concat()]
         } else {
@@ -96,6 +96,7 @@ pub fn resolve(root: &Node) -> Result<Vec<Workload>, String> {
                 name = format!("{}/{name}", folder.display());
             }
             super::check_name(&entry, &name, workloads.iter().map(|other| &other.name))?;
+            sources.splice(0..0, entry.optional("before")?.map(|code| Source::Embedded("before", code)));
             let hash = complete(&mut sources).map_err(|error| entry.error(error))?;
             workloads.push(Workload { name, sources, hash, iterations, budget_s, check_output });
         }
@@ -114,7 +115,7 @@ fn find(node: &Node) -> Result<Vec<Source>, String> {
         let names = super::select("built-in workload", &[pattern], BUILTIN.map(|(name, _)| name));
         let names = names.map_err(|error| node.error(error))?;
         let chosen = BUILTIN.iter().filter(|(name, _)| names.iter().any(|chosen| chosen == name));
-        return Ok(chosen.map(|(name, text)| Source::Embedded(name, text)).collect());
+        return Ok(chosen.map(|(name, text)| Source::Embedded(name, (*text).to_owned())).collect());
     }
     let absolute = |path: &Path| std::path::absolute(path).map(Source::File).map_err(|error| node.error(error));
     let path = node.folder().join(&entry);
@@ -148,7 +149,7 @@ fn complete(sources: &mut Vec<Source>) -> Result<String, String> {
             Source::File(path) if path.with_file_name("base.js").is_file() => {
                 Source::File(path.with_file_name("base.js"))
             }
-            _ => Source::Embedded("benchmark-suite", include_str!("benchmark-suite.js")),
+            _ => Source::Embedded("benchmark-suite", include_str!("benchmark-suite.js").into()),
         };
         hash.add(&framework.read()?);
         sources.insert(0, framework);

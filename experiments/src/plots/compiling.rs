@@ -15,7 +15,8 @@ pub fn by_pass(summary: &Summary) -> Option<Figure> {
     for tier in overall.work.iter().flat_map(|work| &work.tiers).filter(|tier| !tier.passes.is_empty()) {
         let style = Style::nth(tier_rank(&tier.tier));
         figure.legend.push((tier.tier.clone(), Style { shape: 1, ..style }));
-        for pass in &tier.passes {
+        // Some passes are part of another, and have no time of their own.
+        for pass in tier.passes.iter().filter(|pass| pass.ms > 0.0) {
             let (row, percent) = (names.len() as f64, 100.0 * pass.ms / tier.compile_ms);
             marks.push(Mark::Area((0.0, row - 0.35), (percent, row + 0.35), style.colour));
             names.push(format!("{}: {}", tier.tier, pass.name));

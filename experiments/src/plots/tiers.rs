@@ -3,7 +3,6 @@
 use super::figure::{Axis, Figure, GREY, Mark, Panel, Style};
 use crate::config::TIERS;
 use crate::statistics::{Summary, Work, median};
-use crate::text::number;
 use plotters::style::{BLACK, WHITE};
 
 /// The parts of a bar: a name, the profiler's places in it, and the series whose colour it has.
@@ -69,7 +68,7 @@ pub fn break_even(summary: &Summary) -> Figure {
         let payoffs = summary.payoffs.iter().filter(|payoff| payoff.tier == tier);
         let points: Vec<_> = payoffs.filter_map(|p| Some((p.compile_ns / 1e3, p.break_even_calls?))).collect();
         if !points.is_empty() {
-            let name = format!("{tier}: median {} calls", number(median(points.iter().map(|at| at.1))));
+            let name = format!("{tier}: median {} calls", median(points.iter().map(|at| at.1)).ceil());
             figure.legend.push((name, Style::nth(rank)));
         }
         panel.marks.extend(points.into_iter().map(|at| Mark::Point(at, Style::nth(rank))));

@@ -9,6 +9,10 @@ const MOST_DESCRIBED: usize = 8;
 
 /// What the experiment found.
 pub fn findings(summary: &Summary) -> Vec<String> {
+    // A config with claims asks about those, and not about which variant is fastest.
+    if !summary.claims.is_empty() {
+        return super::claims::sentences(summary);
+    }
     [
         speeds(summary),
         compile_costs(summary),
@@ -119,7 +123,7 @@ fn break_evens(summary: &Summary) -> Vec<String> {
             format!(
                 "The {tier} clearly gains on the tier below for {gaining} of {all}; the median one has repaid its \
                  compile time after {} calls.",
-                number(median(calls))
+                median(calls).ceil()
             )
         })
     };

@@ -25,7 +25,12 @@ fn section(table: &Table) -> String {
 }
 
 /// `figures` come with their SVG. The first table goes above them, and the others below.
-pub fn page(summary: &Summary, figures: &[(Figure, String)], tables: &[Table]) -> Result<String, String> {
+pub fn page(
+    summary: &Summary,
+    figures: &[(Figure, String)],
+    tables: &[Table],
+    explanations: &[(String, String)],
+) -> Result<String, String> {
     let (header, plan) = (summary.header, summary.plan());
     let name = escape(&header.name);
     let mut page = format!(
@@ -51,6 +56,10 @@ pub fn page(summary: &Summary, figures: &[(Figure, String)], tables: &[Table]) -
     }
     page += "<h2>Overview</h2>\n";
     page.extend(tables.iter().take(1).map(section));
+    for (index, (title, text)) in explanations.iter().enumerate() {
+        page += if index == 0 { "<h2>What the inspectors show</h2>\n" } else { "" };
+        page += &format!("<h3>{}</h3>\n<pre class=\"view\">{}</pre>\n", escape(title), escape(text));
+    }
     page += "<h2>Plots</h2>\n";
     for (figure, svg) in figures {
         page += &format!(

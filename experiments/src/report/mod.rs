@@ -1,5 +1,6 @@
 //! Writes a summary out: as JSON, tables, plots, a web page, and text for the terminal.
 
+mod claims;
 mod findings;
 pub(crate) mod html;
 mod profiled;
@@ -14,10 +15,10 @@ use crate::text::about;
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 
-/// What [`write()`] makes in an experiment's folder. All of it can be made again from the samples.
-pub const OUTPUTS: [&str; 5] = ["report.html", "summary.json", "summary.csv", "plots", "tables"];
+/// What an experiment's folder gets besides its samples.
+pub const OUTPUTS: [&str; 6] = ["report.html", "explanations.json", "summary.json", "summary.csv", "plots", "tables"];
 
-/// Writes [`OUTPUTS`], and returns the path of the page.
+/// Writes all that is made from the samples, and returns the path of the page.
 pub fn write(summary: &Summary, folder: &Path) -> Result<PathBuf, String> {
     let save = |name: &str, bytes: &[u8]| {
         let path = folder.join(name);
@@ -42,7 +43,7 @@ pub fn write(summary: &Summary, folder: &Path) -> Result<PathBuf, String> {
         Ok((figure, svg))
     });
     let figures: Vec<_> = figures.collect::<Result<_, String>>()?;
-    save("report.html", html::page(summary, &figures, &tables)?.as_bytes())?;
+    save("report.html", html::page(summary, &figures, &tables, &crate::running::explanations(folder)?)?.as_bytes())?;
     Ok(folder.join("report.html"))
 }
 

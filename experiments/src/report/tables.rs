@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 /// The tables that have rows, the most general first.
 pub fn all(summary: &Summary) -> Vec<Table> {
     let tables = [
+        super::claims::table,
         variants,
         workloads,
         tiers,

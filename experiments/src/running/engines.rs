@@ -10,8 +10,8 @@ use std::process::Command;
 /// In a `command`, stands for the scripts one by one. Without it they are joined into one last argument.
 pub const FILES: &str = "{files}";
 
-/// The command that runs `scripts`, with `extra` arguments before them.
-pub fn command(variant: &Variant, extra: &[OsString], scripts: &[PathBuf]) -> Command {
+/// The command that runs `scripts`, with `extra` arguments before them. Only gearbox has a `subcommand`.
+pub fn command(variant: &Variant, subcommand: &str, extra: &[OsString], scripts: &[PathBuf]) -> Command {
     let mut command = Command::new(&variant.executable);
     let tiers = variant.tiers.as_deref().unwrap_or_default();
     let switches_off = |switches: [&'static str; 3]| {
@@ -19,7 +19,7 @@ pub fn command(variant: &Variant, extra: &[OsString], scripts: &[PathBuf]) -> Co
     };
     match variant.engine {
         Engine::Gearbox => {
-            command.args(["run", "--tiers"]).arg(if tiers.is_empty() {
+            command.args([subcommand, "--tiers"]).arg(if tiers.is_empty() {
                 crate::engine::INTERPRETER.into()
             } else {
                 tiers.join(",")

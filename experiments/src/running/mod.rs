@@ -3,11 +3,13 @@
 mod counters;
 mod engines;
 mod estimate;
+mod explain;
 mod process;
 mod protocol;
 mod runner;
 
 pub use estimate::estimate_ms;
+pub use explain::{explain, explanations};
 
 use crate::config::{Plan, Source, Variant, Workload};
 use crate::samples::{Header, Run, Store};

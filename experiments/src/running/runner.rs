@@ -62,7 +62,7 @@ impl<'a> Runner<'a> {
         extra.extend(replay.into_iter().flat_map(|path| ["--replay-tiers".into(), path.into()]));
 
         let start = Instant::now();
-        let finished = self.launch(&extra)?;
+        let finished = self.launch("run", &extra)?;
         run.wall_ns = start.elapsed().as_nanos() as u64;
         let Some(finished) = finished else {
             return Ok(Run { failure: Some(self.timeout()), ..run });
@@ -89,14 +89,14 @@ impl<'a> Runner<'a> {
     pub fn trace(&self) -> Result<Option<Stats>, String> {
         let (engine, folder) = (self.variant.engine, self.scratch.path());
         let Some(arguments) = engines::trace_arguments(engine, folder) else { return Ok(None) };
-        let succeeded = self.launch(&arguments)?.is_some_and(|finished| finished.status.success());
+        let succeeded = self.launch("run", &arguments)?.is_some_and(|finished| finished.status.success());
         succeeded.then(|| engines::read_trace(engine, folder, &self.stderr())).transpose().map_err(about(folder))
     }
 
     /// Records the tiering decisions of a process that is not timed. Gives its failure, if any, and then writes no file.
     pub fn record(&self, decisions: &Path) -> Result<Option<Fault>, String> {
         let recorded = self.scratch.path().join("decisions.jsonl");
-        let fault = match self.launch(&["--record-tiers".into(), recorded.clone().into()])? {
+        let fault = match self.launch("run", &["--record-tiers".into(), recorded.clone().into()])? {
             Some(finished) => self.complaint(&finished)?,
             None => Some(self.timeout()),
         };
@@ -109,6 +109,27 @@ impl<'a> Runner<'a> {
         Ok(fault)
     }
 
+    /// What `gearbox inspect` shows with these arguments, or why it shows nothing. Files appear without their folders.
+    pub fn inspect(&self, arguments: &[String]) -> Result<String, String> {
+        let view = self.scratch.path().join("view.txt");
+        let extra: Vec<OsString> =
+            arguments.iter().map(Into::into).chain(["--out".into(), view.clone().into()]).collect();
+        let text = match self.launch("inspect", &extra)? {
+            Some(finished) if finished.status.success() => std::fs::read_to_string(&view).map_err(about(&view))?,
+            Some(finished) => {
+                let stderr = std::fs::read(self.stderr()).map_err(about(&self.stderr()))?;
+                format!(
+                    "{}: {}",
+                    finished.status,
+                    String::from_utf8_lossy(&stderr).trim().lines().last().unwrap_or_default()
+                )
+            }
+            None => self.timeout().message,
+        };
+        let folders = self.scripts.iter().filter_map(|script| script.parent());
+        Ok(folders.fold(text, |text, folder| text.replace(&*folder.join("").to_string_lossy(), "")))
+    }
+
     fn timeout(&self) -> Fault {
         Fault { timed_out: true, message: format!("killed at the time limit of {} s", self.limit.as_secs_f64()) }
     }
@@ -118,12 +139,12 @@ impl<'a> Runner<'a> {
     }
 
     /// The workload runs in the folder of its last file, where `load` and `read` find its other files.
-    fn launch(&self, extra: &[OsString]) -> Result<Option<Finished>, String> {
+    fn launch(&self, subcommand: &str, extra: &[OsString]) -> Result<Option<Finished>, String> {
         let folder = match self.workload.sources.last() {
             Some(Source::File(path)) => path.parent(),
             _ => None,
         };
-        let mut command = engines::command(self.variant, extra, &self.scripts);
+        let mut command = engines::command(self.variant, subcommand, extra, &self.scripts);
         command.current_dir(folder.unwrap_or(self.scratch.path()));
         process::run(&mut command, &self.stderr(), self.limit).map_err(about(&self.variant.executable))
     }

@@ -3,6 +3,7 @@
 
 mod activity;
 mod agreement;
+mod claims;
 mod comparison;
 mod options;
 mod payoff;
@@ -11,6 +12,7 @@ mod summary;
 mod warmup;
 mod work;
 
+pub use claims::{Judged, Outcome};
 pub use comparison::{Change, Comparison};
 pub use options::{Ablation, Sweep, Switch};
 pub use payoff::{Hindsight, Payoff};

@@ -1,7 +1,7 @@
 //! Everything that the tables and plots show, worked out from the samples. It is also `summary.json`.
 
 use super::agreement::{Expected, disagreement};
-use super::{Class, Hindsight, Payoff, Ratio, Warmup, Work, geometric_mean, mean, median};
+use super::{Class, Hindsight, Judged, Payoff, Ratio, Warmup, Work, geometric_mean, mean, median};
 use crate::config::{Engine, Plan, Variant};
 use crate::samples::{Header, Machine, Run, Samples, Stats};
 use crate::text;
@@ -24,6 +24,8 @@ pub struct Summary<'a> {
     pub cells: Vec<Cell<'a>>,
     /// For each workload, for each function that took much of its time, for each tier.
     pub payoffs: Vec<Payoff<'a>>,
+    /// For each of the config's claims.
+    pub claims: Vec<Judged<'a>>,
 }
 
 /// A variant over all workloads.
@@ -200,8 +202,14 @@ impl<'a> Summary<'a> {
         samples.runs.iter().for_each(|run| grouped.entry((&run.workload, &run.variant)).or_default().push(run));
         let reference = plan.reference_index();
 
-        let mut summary =
-            Summary { header, warnings: Vec::new(), overall: Vec::new(), cells: Vec::new(), payoffs: Vec::new() };
+        let mut summary = Summary {
+            header,
+            warnings: Vec::new(),
+            overall: Vec::new(),
+            cells: Vec::new(),
+            payoffs: Vec::new(),
+            claims: Vec::new(),
+        };
         for workload in &plan.workloads {
             let runs_of = |variant: &'a Variant| grouped.remove(&(&workload.name, &variant.name)).unwrap_or_default();
             let runs: Vec<Vec<&Run>> = plan.variants.iter().map(runs_of).collect();
@@ -246,6 +254,7 @@ impl<'a> Summary<'a> {
                 work: Work::of(&stats),
             });
         }
+        summary.claims = plan.claims.iter().map(|claim| summary.judge(claim)).collect();
         summary.add_warnings();
         summary
     }
