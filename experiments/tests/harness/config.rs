@@ -95,6 +95,9 @@ fn errors_name_the_file_the_line_and_the_key() {
         ("iteratons = 3".into(), "a.toml:2: iteratons: unknown key `iteratons`; did you mean `iterations`?"),
         ("\nprocesses = 0".into(), "a.toml:3: processes: 0 is not between 1 and 1000"),
         ("processes = 'two'".into(), "a.toml:2: processes: invalid type: string \"two\", expected a whole number"),
+        ("claims = [{ says = '', workloads = ['cloth'] }]".into(), "a.toml:2: claims[0]: a claim compares two"),
+        ("claims = [{ says = '', variants = ['baselin'] }]".into(), "claims[0].variants[0]: unknown variant `baselin`"),
+        ("explain = [{ inspect = ['cache'] }]".into(), "explain[0].inspect[0]: unknown view `cache`; did you mean"),
         ("margin = nan".into(), "a.toml:2: margin: "),
         ("seed = ".into(), "a.toml:2: "),
         (

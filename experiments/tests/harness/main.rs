@@ -7,4 +7,5 @@ mod profile;
 mod report;
 mod running;
 mod simulated;
+mod studies;
 mod support;

@@ -59,6 +59,32 @@ fn time_by_tier_break_even_and_hindsight_recover_the_truth() {
 }
 
 #[test]
+fn claims_are_judged_by_their_intervals() {
+    let lab = Lab::new();
+    let claims = "claims = [
+        { says = 'a', workloads = ['cloth', 'routes'] },
+        { says = 'b', variants = ['baseline', 'all-tiers'], at_least = 3, at_most = 5 },
+        { says = 'c', variants = ['baseline', 'all-tiers'], workloads = ['cloth'], at_most = 4 },
+        { says = 'd', variants = ['all-tiers', 'baseline'], measure = 'code_bytes', at_least = 4 },
+        { says = 'e', variants = ['baseline', 'interpreter'], measure = 'compile_time' },
+    ]";
+    simulate(&lab, "out", &format!("{TWO}\n{claims}"), |run| {
+        let factor = if is(run, "cloth", "optimizer") { 2 } else { 1 };
+        run.parts[0].iterations_ns.iter_mut().for_each(|ns| *ns *= factor);
+    });
+    let printed = lab.gearbox("report out", 0).stdout;
+    for sentence in [
+        "“a” holds for optimizer (2.00×); it fails for interpreter (",
+        "“b” holds for baseline over all-tiers (4.0",
+        "“c” is undecided for baseline over all-tiers (",
+        "“d” fails for all-tiers over baseline (3.00×).",
+        "“e” was not measured.",
+    ] {
+        assert_has(&printed, sentence);
+    }
+}
+
+#[test]
 fn every_plot_is_drawn_and_names_stay_text() {
     let lab = Lab::new();
     simulate(&lab, "out", EVERYTHING, |_| {});
