@@ -14,13 +14,27 @@ const STACK_PER_STEP: usize = 2560;
 
 /// Runs `parse` where it cannot overflow, or gives the offset at which `text` nests too deeply.
 pub(crate) fn with_stack_for<T>(text: &str, parse: impl FnOnce() -> T) -> Result<T, (String, u32)> {
-    if text.len() > (MAX_DEPTH / PARENTHESIS) as usize {
+    // The stack suffices for a short text whatever it holds, so only the limits on brackets are left to check.
+    if text.len() > MAX_DEPTH as usize || may_nest_deeply(text.as_bytes()) {
         Scan { text: text.as_bytes(), ..Scan::default() }
             .run()
             .map_err(|offset| ("The code is nested too deeply".to_owned(), offset))?;
     }
     let needed = (text.len().min(MAX_DEPTH as usize) + 32) * STACK_PER_STEP;
     Ok(stacker::maybe_grow(needed, needed, parse))
+}
+
+/// A quick test, which takes the brackets in strings and comments for real ones.
+fn may_nest_deeply(text: &[u8]) -> bool {
+    let mut open = 0u32;
+    text.chunks(128).any(|chunk| {
+        let count = |[a, b, c]: [u8; 3]| {
+            chunk.iter().map(|&byte| u8::from((byte == a) | (byte == b) | (byte == c))).sum::<u8>()
+        };
+        let most = open + u32::from(count(*b"([{"));
+        open = most.saturating_sub(count(*b")]}").into());
+        most > MAX_DEPTH / PARENTHESIS
+    })
 }
 
 /// Runs one step of a walk over the syntax tree, on a new stack segment if this one is nearly full.

@@ -5,7 +5,7 @@ use oxc_allocator::Allocator;
 use oxc_ast::ast::Program;
 use oxc_ast_visit::VisitJs;
 use oxc_span::GetSpan;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::*;
 
@@ -78,15 +78,23 @@ pub(crate) fn analyze<'a>(
     goal: Goal,
 ) -> Result<Analysis<'a>, Fault> {
     let receiver = Receiver { kind: ReceiverKind::TopLevel, scope: ScopeId(0), home: None };
+    // What hand-written code needs. Minified code needs a few times more.
+    let one_per = |bytes: usize| program.source_text.len() / bytes;
     let mut builder = Builder {
-        out: Analysis::default(),
+        out: Analysis {
+            scopes: Vec::with_capacity(one_per(256)),
+            variables: Vec::with_capacity(one_per(128)),
+            references: Vec::with_capacity(one_per(32)),
+            bindings: FxHashMap::with_capacity_and_hasher(one_per(128), FxBuildHasher),
+            ..Analysis::default()
+        },
         allocator,
         text: program.source_text,
         is_module: matches!(goal, Goal::Module),
         scope: ScopeId(0),
         enclosing: Enclosing::new(FnId::TOP, receiver, ScopeId(0)),
         case: None,
-        interned: FxHashMap::default(),
+        interned: FxHashMap::with_capacity_and_hasher(Name::KNOWN.len() + one_per(256), FxBuildHasher),
         fault: None,
     };
     for name in Name::KNOWN {

@@ -86,8 +86,16 @@ impl<'a> Units<'a> {
     /// As UTF-8, with U+FFFD for a lone surrogate.
     pub fn to_rust_string(self) -> String {
         match self {
-            Units::Latin1(bytes) if bytes.is_ascii() => String::from_utf8_lossy(bytes).into_owned(),
-            Units::Latin1(bytes) => bytes.iter().copied().map(char::from).collect(),
+            Units::Latin1(bytes) => {
+                let mut text = String::with_capacity(bytes.len());
+                for chunk in bytes.chunks(256) {
+                    match str::from_utf8(chunk).ok().filter(|chunk| chunk.is_ascii()) {
+                        Some(ascii) => text.push_str(ascii),
+                        None => text.extend(chunk.iter().copied().map(char::from)),
+                    }
+                }
+                text
+            }
             Units::Wide(units) => String::from_utf16_lossy(units),
         }
     }
