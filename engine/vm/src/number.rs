@@ -37,6 +37,11 @@ pub fn remainder(dividend: f64, divisor: f64) -> f64 {
     }
 }
 
+/// libm's result for 1 is one step above `Math.E`.
+fn exp(number: f64) -> f64 {
+    if number == 1.0 { std::f64::consts::E } else { libm::exp(number) }
+}
+
 /// `Math.round`: halves go up.
 pub fn round(number: f64) -> f64 {
     let above = number.ceil();
@@ -105,7 +110,7 @@ macro_rules! math_fns {
 math_fns! {
     Acos "acos" libm::acos, Acosh "acosh" libm::acosh, Asin "asin" libm::asin, Asinh "asinh" libm::asinh,
     Atan "atan" libm::atan, Atanh "atanh" libm::atanh, Cbrt "cbrt" libm::cbrt, Cos "cos" libm::cos,
-    Cosh "cosh" libm::cosh, Exp "exp" libm::exp, Expm1 "expm1" libm::expm1, Log "log" libm::log,
+    Cosh "cosh" libm::cosh, Exp "exp" exp, Expm1 "expm1" libm::expm1, Log "log" libm::log,
     Log10 "log10" libm::log10, Log1p "log1p" libm::log1p, Log2 "log2" libm::log2, Sin "sin" libm::sin,
     Sinh "sinh" libm::sinh, Tan "tan" libm::tan, Tanh "tanh" libm::tanh,
 }
@@ -163,6 +168,12 @@ fn parse_digits(digits: &str, radix: u32) -> BigUint {
 
 /// StringToNumber.
 pub fn parse(units: Units) -> f64 {
+    if let Units::Latin1(bytes) = units
+        && (1..=9).contains(&bytes.len())
+        && bytes.iter().all(u8::is_ascii_digit)
+    {
+        return bytes.iter().fold(0, |sum, digit| sum * 10 + u32::from(digit - b'0')).into();
+    }
     // Of the texts that end in a digit, fast-float's grammar takes the same as the language's decimal one.
     if let Units::Latin1(bytes @ [.., b'0'..=b'9']) = units
         && let Ok(number) = fast_float2::parse(bytes)

@@ -59,3 +59,7 @@ begun.next();
 members.delete("a");
 show([0, ...begun], [...fresh], members.add(5).size, [...fresh], Array.from(new Map([[1, 2]])));
 show(Object.entries({ a: 1, b: [] }), Object.entries(hidden), Object.isFrozen(Object.seal({ a: 1 })), Object.isSealed(Object.seal({ a: 1 })));
+
+const indexed = { 0: "a", 3: "d", n: 1 }, twin = { ...indexed };
+twin[0] = twin[1] = "changed";
+show(indexed, twin, { 1: "own", 3: "lost", ...indexed }, { ...indexed, ...{ 2: "c" } }, { n: 0, ...indexed });

@@ -26,3 +26,4 @@ for (var i = 0; i < 30000; i++) {
   if (power(1.1, 37) !== coldInteger || foldedInteger() !== coldInteger) disagreements++;
 }
 console.log("disagreements " + disagreements + ", about " + coldFraction.toFixed(4) + " " + coldInteger.toFixed(4));
+console.log(Math.exp(1) === Math.E, Array.from({ length: 23 }, (_, power) => Math.log10(10 ** power) === power).every(Boolean));

@@ -1,5 +1,6 @@
 //! Writes finite, non-negative numbers in the formats of `Number.prototype`.
 
+use compact_str::CompactString;
 use num_bigint::BigUint;
 use num_traits::{FromPrimitive, ToPrimitive};
 use smallvec::SmallVec;
@@ -9,22 +10,26 @@ const EXACT_DIGITS: usize = 767;
 
 /// Significant digits, and the power of ten of the first.
 struct Decimal {
-    digits: String,
+    digits: CompactString,
     exponent: i32,
+}
+
+/// What comes before and after `byte`, or all of the text and nothing.
+fn split_at_byte(text: &str, byte: u8) -> (&str, &str) {
+    text.bytes().position(|other| other == byte).map_or((text, ""), |at| (&text[..at], &text[at + 1..]))
 }
 
 impl Decimal {
     /// Reads a number as JavaScript or Rust writes it.
     fn parse(text: &str) -> Decimal {
-        let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
-        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-        let (all, exponent) = ([whole, fraction].concat(), exponent.parse::<i32>().expect("the exponent is a number"));
-        match all.find(|digit| digit != '0') {
-            Some(first) => Decimal {
-                digits: all[first..].trim_end_matches('0').to_owned(),
-                exponent: exponent + whole.len() as i32 - 1 - first as i32,
-            },
-            None => Decimal { digits: "0".to_owned(), exponent: 0 },
+        let (mantissa, exponent) = split_at_byte(text, b'e');
+        let (whole, fraction) = split_at_byte(mantissa, b'.');
+        let exponent = exponent.parse().unwrap_or(0) + whole.len() as i32 - 1;
+        let all = CompactString::new(whole) + fraction;
+        let is_significant = |digit| digit != b'0';
+        match all.bytes().position(is_significant).zip(all.bytes().rposition(is_significant)) {
+            Some((first, last)) => Decimal { digits: all[first..=last].into(), exponent: exponent - first as i32 },
+            None => Decimal { digits: "0".into(), exponent: 0 },
         }
     }
 
@@ -69,7 +74,8 @@ impl Decimal {
 
     fn with_point_after(&self, count: usize) -> String {
         let (whole, fraction) = self.digits.split_at(count);
-        [whole, if fraction.is_empty() { "" } else { "." }, fraction].concat()
+        // With room for a sign and an exponent.
+        String::with_capacity(self.digits.len() + 8) + whole + if fraction.is_empty() { "" } else { "." } + fraction
     }
 
     fn exponential(&self) -> String {

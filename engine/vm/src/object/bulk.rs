@@ -1,6 +1,6 @@
 //! Shortcuts that list or copy all of an ordinary object's named properties at once.
 
-use super::{Attributes, Class, Object, Shape};
+use super::{Attributes, Class, Dense, Object, Shape};
 use crate::heap::{CellKind, Compact, Gc, List};
 use crate::{JsResult, Key, Value, Vm, trace_fields};
 
@@ -34,9 +34,25 @@ impl Object {
     }
 
     /// Does `{ ...source }` to a literal under construction, if that only appends data. Says whether it did.
-    pub fn append_properties_of(self, vm: &mut Vm, source: Object) -> bool {
+    pub fn append_properties_of(mut self, vm: &mut Vm, source: Object) -> bool {
+        let takes_elements = || self.dense().is_some_and(Dense::is_empty) && source.dense().is_some();
+        if source.class() != Class::plain()
+            || (source.may_have_elements() && !takes_elements())
+            || !self.append_names_of(vm, source)
+        {
+            return false;
+        }
+        if let Some(elements) = source.dense().filter(|elements| !elements.is_empty()) {
+            self.elements = Compact::new(vm.new_buffer(CellKind::Values, elements.len(), elements.words, 0));
+            vm.barrier(self);
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn append_names_of(self, vm: &mut Vm, source: Object) -> bool {
         let (own, mut theirs) = (self.shape(), source.shape());
-        if own.is_dictionary() || theirs.class != Class::plain() || source.may_have_elements() {
+        if own.is_dictionary() {
             return false;
         }
         if theirs.is_dictionary() {

@@ -4,9 +4,10 @@ use std::cell::OnceCell;
 
 use gearbox_vm::{Str, Trace, Tracer, Units, Vm};
 use regress::{Regex, backends};
+use rustc_hash::FxHashSet;
 
+use super::respell::respell;
 use super::{Flags, UNMATCHED};
-use crate::text::units::code_points;
 
 /// regress recurses once for each group, class and alternative, so it is given a stack that suits the pattern.
 const STACK_BYTES_PER_LEVEL: usize = 4 << 10;
@@ -30,10 +31,6 @@ pub struct Interpreted {
     pub names: Vec<(usize, Box<str>)>,
 }
 
-fn characters(source: Units, flags: Flags) -> Vec<u32> {
-    if flags.is_unicode() { code_points(source).collect() } else { source.iter().map(u32::from).collect() }
-}
-
 fn group_nesting(pattern: &[u32]) -> usize {
     let (mut characters, mut in_class) = (pattern.iter().map(|&code| char::from_u32(code)), false);
     let (mut depth, mut deepest) = (0usize, 0);
@@ -53,7 +50,12 @@ fn group_nesting(pattern: &[u32]) -> usize {
 impl Interpreted {
     /// The error says what is wrong with the pattern.
     pub fn new(source: Units, flags: Flags) -> Result<Interpreted, String> {
-        Interpreted::from_characters(&characters(source, flags), flags)
+        let checked = Interpreted::from_characters(&respell(source, flags, &[]), flags)?;
+        let distinct: FxHashSet<_> = checked.names.iter().map(|(_, name)| name).collect();
+        if distinct.len() == checked.names.len() {
+            return Ok(checked);
+        }
+        Interpreted::from_characters(&respell(source, flags, &checked.names), flags)
     }
 
     fn from_characters(pattern: &[u32], flags: Flags) -> Result<Interpreted, String> {
@@ -91,7 +93,7 @@ impl Interpreted {
         if source.to_rust_string().contains(&format!("\\{}", self.group_count)) {
             return None;
         }
-        let pattern = [characters(source, self.flags), "|()".chars().map(u32::from).collect()].concat();
+        let pattern = [respell(source, self.flags, &self.names), "|()".chars().map(u32::from).collect()].concat();
         Interpreted::from_characters(&pattern, self.flags).ok().map(|anchored| anchored.regex)
     }
 

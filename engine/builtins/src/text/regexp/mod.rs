@@ -7,6 +7,7 @@ mod legacy;
 mod methods;
 mod pattern;
 mod protocol;
+mod respell;
 mod source;
 
 pub use compiler::{GaveUp, Matcher, PatternCompiler, UNMATCHED, set_pattern_compiler};
