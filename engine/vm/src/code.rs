@@ -59,6 +59,8 @@ pub struct Code {
     sole_closure: Option<Gc<PropertyCell>>,
     inlined: Vec<InlinedCall>,
     weak: Option<Weak<Code>>,
+    /// The template's name, once a closure has needed it.
+    pub(crate) name_atom: Option<crate::Str>,
 }
 
 impl Trace for Code {
@@ -79,6 +81,7 @@ impl Trace for Code {
         self.children.iter().for_each(|(_, child)| child.trace(tracer));
         self.progress.trace(tracer);
         self.sole_closure.trace(tracer);
+        self.name_atom.trace(tracer);
         self.inlined.iter().for_each(|call| call.callee.trace(tracer));
     }
 }
@@ -126,6 +129,7 @@ impl Vm {
             sole_closure: None,
             inlined: Vec::new(),
             weak: None,
+            name_atom: None,
         })
     }
 

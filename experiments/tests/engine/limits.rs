@@ -97,6 +97,10 @@ fn lengths_are_bounded() {
     let strings = ["'a'.repeat(2 ** 29)", "''.padEnd(2 ** 31)", "wrap('a', 30, (s) => s + s)", "Array(2 ** 31).join()"];
     check_all(&strings, "RangeError: Invalid string length");
     check_all(&["Array(2 ** 32)", "[].length = -1", "Array(2 ** 32 - 1).push(1)"], "RangeError: Invalid array length");
+    check_all(
+        &["Array(2 ** 28).toSorted()", "Array(2 ** 28).with(0, 1)", "'a'.repeat(2 ** 27 + 1).split('')"],
+        "RangeError: Invalid array length",
+    );
     check_all(&["new ArrayBuffer(2 ** 31)", "new Float64Array(2 ** 28)"], "RangeError: Array buffer allocation failed");
     check_all(&["2n ** 2n ** 40n", "1n << 2n ** 31n"], "RangeError: Maximum BigInt size exceeded");
     check_all(&["RegExp('a|'.repeat(3e5))"], "Regular expression too large");

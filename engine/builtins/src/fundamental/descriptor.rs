@@ -1,6 +1,6 @@
 //! Converts between property descriptors and the objects that programs describe them with.
 
-use gearbox_vm::{Descriptor, Gc, JsResult, Key, Object, Property, Shape, Value, Vm, trace_fields};
+use gearbox_vm::{Attributes, Descriptor, Gc, JsResult, Key, Object, Property, Shape, Value, Vm, trace_fields};
 
 /// Reads a descriptor from an object such as `{ value: 1, writable: true }`.
 pub fn to_descriptor(vm: &mut Vm, value: Value) -> JsResult<Descriptor> {
@@ -55,8 +55,9 @@ pub fn describe_property(vm: &mut Vm, property: Option<Property>) -> JsResult {
         let shape = vm.literal_shape(&[vm.names.value, vm.names.writable, vm.names.enumerable, vm.names.configurable]);
         *vm.state::<DataShape>().0.insert(shape)
     });
-    let flags = [property.is_writable(), property.is_enumerable(), property.is_configurable()].map(Value::from);
-    Ok(vm.new_literal(shape, &[value, flags[0], flags[1], flags[2]]).into())
+    let has = |attribute| Value::from(property.attributes.contains(attribute));
+    let fields = [value, has(Attributes::WRITABLE), has(Attributes::ENUMERABLE), has(Attributes::CONFIGURABLE)];
+    Ok(vm.new_literal(shape, &fields).into())
 }
 
 /// The shape of a data property's descriptor.

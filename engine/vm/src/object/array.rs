@@ -126,7 +126,8 @@ impl Array {
     /// Sets the length, deleting elements from the end. False if one of them is not configurable.
     pub fn set_length(mut self, vm: &mut Vm, length: u32) -> bool {
         let (mut object, old) = (self.object(), self.len());
-        if length > old.max(MAX_PREALLOCATED) {
+        let capacity = if object.element_kind().is_dense() { object.elements.get().capacity() as u32 } else { 0 };
+        if length > old.max(capacity).max(MAX_PREALLOCATED) {
             object.make_sparse(vm);
         }
         let mut reached = length;
@@ -242,6 +243,17 @@ impl Vm {
         }
         array.set_length(self, length);
         array
+    }
+
+    /// An array of holes that the caller will fill. More elements than can be dense would not fit in any heap.
+    pub fn new_array_to_fill(&mut self, length: u64) -> JsResult<Array> {
+        if length > MAX_DENSE as u64 {
+            return Err(self.invalid_array_length());
+        }
+        let array = self.new_array_of_length(0, None);
+        array.reserve(self, length as usize);
+        array.set_length(self, length as u32);
+        Ok(array)
     }
 
     pub fn invalid_array_length(&mut self) -> Throw {

@@ -120,6 +120,16 @@ impl Closure {
         self.cast()
     }
 
+    fn name(self, vm: &mut Vm) -> Str {
+        let mut code = self.code;
+        code.name_atom.unwrap_or_else(|| {
+            let name = vm.text_atom(&code.template.name);
+            code.name_atom = Some(name);
+            vm.barrier(code);
+            name
+        })
+    }
+
     /// The cell of a constructor's `prototype`, if it has that property. It cannot be deleted, so the cell lasts.
     #[inline]
     pub fn prototype_cell(mut self, vm: &mut Vm) -> Option<Gc<PropertyCell>> {
@@ -170,7 +180,7 @@ impl Object {
     /// The `length` and `name` of a function that has not been given its properties yet.
     pub fn lazy_length_and_name(self, vm: &mut Vm) -> Option<(u32, Str)> {
         self.header.flags.contains(CellFlags::LAZY_PROPERTIES).then(|| match Value::from(self).as_closure() {
-            Some(closure) => (closure.code.template.length, vm.text_atom(&closure.code.template.name)),
+            Some(closure) => (closure.code.template.length, closure.name(vm)),
             None => (self.cast::<JsNative>().length, self.cast::<JsNative>().name),
         })
     }

@@ -27,7 +27,7 @@ pub use shape::{Field, Location, Shape};
 pub(crate) use sparse::SparseElements;
 pub use typed_array::{ArrayBuffer, JsTypedArray, MAX_BYTE_LENGTH, TypedArray};
 
-use crate::heap::{Buffer, CellFlags, CellKind, Compact, Gc, Header, Trace, Tracer};
+use crate::heap::{Buffer, CellFlags, CellKind, Compact, Gc, Header, Trace, Tracer, copy_short};
 use crate::{Proto, Value, Vm};
 
 /// The start of every object. In-object slots, or the fields of a special kind of object, follow it.
@@ -144,7 +144,7 @@ impl Vm {
     pub fn new_literal(&mut self, shape: Gc<Shape>, values: &[Value]) -> Object {
         assert!(values.len() == shape.count as usize && shape.count <= shape.inline_capacity.into());
         let object = self.allocate_object(shape);
-        object.inline_slots(values.len()).copy_from_slice(values);
+        copy_short(object.inline_slots(values.len()), values);
         object
     }
 }

@@ -1,6 +1,6 @@
 //! Storage of the properties whose keys are not indices, in slots or in a dictionary. No checks, and no JavaScript runs.
 
-use super::{Attributes, Field, Location, Object, Property, Shape};
+use super::{Attributes, Dense, Field, Location, Object, Property, Shape};
 use crate::heap::{CellKind, Compact, Gc};
 use crate::{Key, Value, Vm};
 
@@ -57,7 +57,7 @@ impl Object {
     pub fn adopt_shape<const N: usize>(mut self, vm: &mut Vm, shape: Gc<Shape>, values: &[Value; N]) {
         let capacity = shape.grown_capacity(0).expect("the shape has no in-object slots");
         assert!(N <= capacity && shape.count as usize == N && shape.class == self.class());
-        let slots = vm.new_buffer(CellKind::Values, capacity, &values.map(Value::bits), Value::UNDEFINED.bits());
+        let slots = vm.new_buffer(CellKind::Values, capacity, Dense::of_values(values).words, Value::UNDEFINED.bits());
         self.slots = Compact::new(slots);
         self.set_shape(vm, shape);
     }

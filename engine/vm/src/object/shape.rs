@@ -188,7 +188,10 @@ impl Gc<Shape> {
     #[inline]
     pub fn find(mut self, key: Key) -> Option<Field> {
         if self.count <= MAX_LINEAR_SEARCH {
-            return self.fields_backwards().find(|field| field.key == key);
+            while self.key != Some(key) {
+                self = self.parent?;
+            }
+            return self.last_field();
         }
         let shape = self;
         let build = || Box::new(shape.fields_backwards().map(|f| (f.key, (f.slot, f.attributes))).collect());

@@ -68,7 +68,7 @@ pub fn concat(vm: &mut Vm, args: Args) -> JsResult {
 
 /// A plain array without holes, whose elements `make` gives by index.
 pub fn build(vm: &mut Vm, length: u64, mut make: impl FnMut(&mut Vm, u64) -> JsResult) -> JsResult<Array> {
-    let array = new_array(vm, length)?;
+    let array = vm.new_array_to_fill(length)?;
     for index in 0..length {
         let value = make(vm, index)?;
         array.object().create_data_property(vm, index, value)?;

@@ -2,7 +2,6 @@
 
 use gearbox_vm::{Args, JsResult, List, Units, Value, Vm};
 
-use super::construct::new_array;
 use super::copy::{build, dense_copy};
 use super::{ArrayLike, dense_array, set_or_delete};
 use crate::collections::sequence::{Sequence, element, get};
@@ -92,7 +91,7 @@ pub fn sort(vm: &mut Vm, args: Args) -> JsResult {
 pub fn to_sorted(vm: &mut Vm, args: Args) -> JsResult {
     let comparator = comparator_argument(vm, args.get(0))?;
     let (object, length) = ArrayLike::open(vm, args.this())?;
-    let copy = new_array(vm, length)?.object();
+    let copy = vm.new_array_to_fill(length)?.object();
     let read = |vm: &mut Vm, index| get(vm, object, index).map(Some);
     sort_into(vm, length, comparator, read, |vm, index, value| copy.create_data_property(vm, index, value))?;
     Ok(copy.into())

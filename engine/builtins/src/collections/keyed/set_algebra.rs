@@ -1,7 +1,7 @@
 //! The methods that combine or compare a set with anything that has `size`, `has` and `keys`.
 
 use gearbox_runtime::iteration::{Iter, close};
-use gearbox_vm::{Args, Instance, JsResult, Proto, Value, Vm};
+use gearbox_vm::{Args, Instance, JsResult, Proto, Value, Vm, trace_fields};
 
 use super::Set;
 use super::table::{Cursor, Table, TableKey};
@@ -15,7 +15,14 @@ pub fn install(vm: &mut Vm) {
         .method("isSupersetOf", 1, is_superset_of)
         .method("symmetricDifference", 1, |vm, args| merge(vm, args, false))
         .method("union", 1, |vm, args| merge(vm, args, true));
+    vm.state::<StandardHas>().0 = vm.proto(Proto::Set).peek(vm.names.has).expect("it has been defined");
 }
+
+/// `Set.prototype.has`
+#[derive(Default)]
+struct StandardHas(Value);
+
+trace_fields!(StandardHas { 0 });
 
 #[derive(Clone, Copy)]
 struct SetLike {
@@ -57,8 +64,12 @@ impl SetLike {
         mut accept: impl FnMut(&mut Vm, TableKey, bool) -> bool,
     ) -> JsResult<bool> {
         let mut cursor = Cursor::default();
+        let direct = self.object.downcast::<Set>().filter(|_| self.has == vm.state::<StandardHas>().0);
         while let Some((key, _)) = set.0.next(&mut cursor) {
-            let is_shared = vm.call(self.has, self.object, &[key.value()])?.is_truthy();
+            let is_shared = match direct {
+                Some(other) => other.0.has(key),
+                None => vm.call(self.has, self.object, &[key.value()])?.is_truthy(),
+            };
             if !accept(vm, key, is_shared) {
                 return Ok(false);
             }

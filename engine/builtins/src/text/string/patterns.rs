@@ -123,12 +123,10 @@ pub fn split(vm: &mut Vm, args: Args) -> JsResult {
     }
     let units = this.units(vm);
     if separator.is_empty() {
-        let pieces = vm.new_array_of_length(limit.min(units.len() as u32), None);
+        let pieces = vm.new_array_to_fill(limit.min(units.len() as u32).into())?;
         for index in 0..pieces.len() {
             let piece = vm.unit_string(units.at(index as usize));
-            if !pieces.object().put_dense(vm, index as usize, piece.into()) {
-                pieces.object().create_data_property(vm, index, piece)?;
-            }
+            pieces.object().put_dense(vm, index as usize, piece.into());
         }
         return Ok(pieces.into());
     }
