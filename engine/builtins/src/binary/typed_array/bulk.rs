@@ -89,7 +89,7 @@ pub fn copy_from_typed(vm: &mut Vm, mut source: TypedArray, target: TypedArray, 
     }
     with_number_type!(from, |Number| {
         let elements = source.bytes().as_chunks().0.iter();
-        store_numbers(target, start, elements.map(|&bytes| Number::from_ne_bytes(bytes).into()));
+        store_numbers(target, start, elements.map(|&bytes| Number::from_ne_bytes(bytes)));
     }, else {
         let read = |index| from.number_from_raw(source.raw(index).unwrap_or(0)).as_number().unwrap_or(f64::NAN);
         store_numbers(target, start, (0..source.len()).map(read));
@@ -98,8 +98,8 @@ pub fn copy_from_typed(vm: &mut Vm, mut source: TypedArray, target: TypedArray, 
 }
 
 /// Each pair of kinds gets a loop of its own, which can use vector instructions.
-fn store_numbers(target: TypedArray, start: usize, numbers: impl Iterator<Item = f64>) {
-    let kind = target.kind();
+fn store_numbers(target: TypedArray, start: usize, numbers: impl Iterator<Item: Into<f64>>) {
+    let (kind, numbers) = (target.kind(), numbers.map(Into::into));
     let bytes = &mut target.bytes()[start * kind.byte_size()..];
     match kind {
         ElementKind::Float32Array => store(bytes, numbers.map(|number| (number as f32).to_ne_bytes())),

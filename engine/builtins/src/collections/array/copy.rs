@@ -5,7 +5,7 @@ use std::ops::Range;
 use gearbox_vm::{Args, Array, Dense, JsResult, Object, Value, Vm};
 
 use super::change::spliced_range;
-use super::construct::{new_array, new_array_like, new_array_with, species};
+use super::construct::{new_array_like, new_array_with, species};
 use super::{ArrayLike, check_length, dense_array_of_length, set_length};
 use crate::collections::sequence::{Sequence, dense_elements, element, get, index_from_either_end, relative_range};
 use crate::fundamental::is_array;
