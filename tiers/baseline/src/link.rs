@@ -1,6 +1,6 @@
 //! Copies templates into place and patches them.
 //!
-//! A template is copied as soon as it is chosen. Only the distances that are not known by then wait for the end.
+//! Every template's size is known when it is chosen, so every jump's target is known before anything is copied.
 
 use enum_map::Enum;
 use gearbox_bytecode::Pc;

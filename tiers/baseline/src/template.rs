@@ -164,13 +164,7 @@ impl Template {
     pub fn is_common(self) -> bool {
         use Template::*;
         match self {
-            Branch { question, .. } => question.is_common(),
-            Answer { question: Question::Compare(comparison, right, _), .. }
-                if right == Right::Int || !comparison.is_equality() =>
-            {
-                false
-            }
-            Answer { question, .. } => question.is_common(),
+            Branch { question, .. } | Answer { question, .. } => question.is_common(),
             MoveIf { predicate, when, has_output } => {
                 matches!(
                     (predicate, when, has_output),
@@ -180,9 +174,8 @@ impl Template {
             Binary { op, expect: Expect::Ints, .. } => op != BinaryOp::Pow,
             Binary { op, expect, .. } => expect == Expect::Numbers && op <= BinaryOp::Div,
             GetProperty(probe) => probe.is_common(Action::Cell),
-            SetProperty(probe) => probe.is_common(Action::AddInline),
-            DefineProperty(_) => false,
-            GetElement(kind) | SetElement(Indexing { kind, .. }) => kind.is_dense_array(),
+            SetProperty(probe) | DefineProperty(probe) => probe.is_common(Action::AddInline),
+            GetElement(kind) | SetElement(Indexing { kind, .. }) => kind.is_dense(),
             _ => true,
         }
     }
@@ -193,11 +186,12 @@ impl Question {
         match self {
             Question::Truth => true,
             Question::Predicate(predicate) => {
-                matches!(predicate, Predicate::Undefined | Predicate::Null | Predicate::Nullish)
+                matches!(predicate, Predicate::Undefined | Predicate::Null | Predicate::Nullish | Predicate::String)
             }
             Question::Compare(_, _, Expect::Ints) | Question::Compare(_, Right::Register, Expect::Numbers) => true,
             Question::Compare(comparison, right, expect) => {
-                comparison.is_equality() && right == Right::Register && expect != Expect::Bits
+                (comparison.is_equality() && right == Right::Register && expect != Expect::Bits)
+|| expect == Expect::Numbers
             }
         }
     }
