@@ -97,7 +97,7 @@ runtime_fns! {
 
     /// `(value)`: the keys that `for`-`in` visits, in an array that must not be changed.
     ForInKeys,
-    /// `(value, key)`: whether a key of `ForInKeys` is still there.
+    /// `(value, key, keys)`: whether a key among those that `ForInKeys` gave is still there.
     ForInHasKey,
     /// `(iterator)`: calls its `return` while an exception is under way, and ignores what comes of that.
     CloseIteratorQuietly,

@@ -1,7 +1,7 @@
 //! The keys that `for`-`in` visits.
 
 use gearbox_bytecode::RuntimeFn;
-use gearbox_vm::{Args, Array, JsResult, Key, List, Object, Value, Vm};
+use gearbox_vm::{Args, Array, Class, JsResult, Key, List, Object, Value, Vm};
 use rustc_hash::FxHashSet;
 
 use crate::register;
@@ -18,8 +18,10 @@ pub(crate) fn install(vm: &mut Vm) {
 
 /// Whether nothing from `first` on along the prototype chain can have an enumerable property.
 fn adds_nothing(first: Option<Object>) -> bool {
-    let mut chain = std::iter::successors(first, |object| object.shape().prototype);
-    chain.all(|object| object.class().exotic.is_none() && !object.may_have_enumerable_properties())
+    first
+        .into_iter()
+        .flat_map(chain)
+        .all(|object| object.class().exotic.is_none() && !object.may_have_enumerable_properties())
 }
 
 /// The enumerable string keys of a value and its prototypes, in an array that must not be changed.
@@ -38,6 +40,9 @@ pub fn for_in_keys(vm: &mut Vm, value: Value) -> JsResult<Array> {
     }
     if shape.class.exotic.is_none() && adds_nothing(shape.prototype) {
         return object.enumerable_names(vm).map(|names| crate::key_array(vm, &names));
+    }
+    if chain(object).enumerate().all(|(depth, link)| depth < MAX_SEARCHED_CHAIN && link.class() == Class::plain()) {
+        return keys_of_plain_chain(vm, object);
     }
     // `seen` is only an index: `passed` keeps its keys alive.
     let (keys, mut seen, mut passed) = (vm.new_array(&[]), FxHashSet::<Key>::default(), List::new());
@@ -64,9 +69,37 @@ pub fn for_in_keys(vm: &mut Vm, value: Value) -> JsResult<Array> {
 /// Proxies can make a prototype chain endless.
 const MAX_CHAIN: usize = 100_000;
 
+/// On a chain up to this long, asking each nearer object about a key is faster than keeping a set.
+const MAX_SEARCHED_CHAIN: usize = 8;
+
+fn chain(object: Object) -> impl Iterator<Item = Object> {
+    std::iter::successors(Some(object), |object| object.shape().prototype)
+}
+
+/// The keys of an object on a short chain of plain objects, as instances of a class written with assignments are.
+fn keys_of_plain_chain(vm: &mut Vm, object: Object) -> JsResult<Array> {
+    let keys = vm.new_array(&[]);
+    for (depth, holder) in chain(object).enumerate().filter(|(_, holder)| holder.may_have_enumerable_properties()) {
+        for &key in holder.enumerable_names(vm)?.iter() {
+            if !chain(object).take(depth).try_fold(false, |found, nearer| Ok(found || nearer.has_own(vm, key)?))? {
+                let key = key.to_value(vm);
+                keys.push(vm, key);
+            }
+        }
+    }
+    Ok(keys)
+}
+
 fn has_key(vm: &mut Vm, args: Args) -> JsResult {
-    let Some(object) = args.get(0).as_object() else { return Ok(Value::TRUE) };
-    let key = vm.to_key(args.get(1))?;
+    match args.get(0).as_object() {
+        Some(object) if !object.shape().has_listed(args.get(2)) => look_up(vm, object, args.get(1)),
+        _ => Ok(Value::TRUE),
+    }
+}
+
+#[inline(never)]
+fn look_up(vm: &mut Vm, object: Object, key: Value) -> JsResult {
+    let key = vm.to_key(key)?;
     // A proxy's `has` trap is not part of enumeration.
     Ok((object.class().exotic.is_some() && object.has_own(vm, key)? || object.has_property(vm, key)?).into())
 }

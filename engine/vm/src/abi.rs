@@ -170,6 +170,25 @@ pub extern "C" fn load_megamorphic(
     found.map_or_else(|| run_generic(vm, frame, position, receiver, key, key), Ok)
 }
 
+/// A keyed store under a string or a symbol that a megamorphic site has no case for.
+pub extern "C" fn store_megamorphic(
+    vm: &mut Vm,
+    frame: Frame,
+    position: u32,
+    target: Value,
+    key: Value,
+    value: Value,
+) -> JsResult {
+    vm.frame = frame;
+    let id = key.as_string().map_or(key.bits() as u32, |string| vm.intern(string).id());
+    match target.as_object().zip(vm.cacheable_key(id)) {
+        Some((table, name)) if table.overwrite_in_table(vm, name, value, crate::cache::Access::Store) => {
+            Ok(Value::UNDEFINED)
+        }
+        _ => run_generic(vm, frame, position, target, key, value),
+    }
+}
+
 /// Notes a callee other than the first at a call site of the frame's function.
 pub extern "C" fn record_target(vm: &mut Vm, frame: Frame, site: &mut crate::cache::CallSite, callee: Value) {
     if site.add_target(callee) {

@@ -218,7 +218,7 @@ impl Vm {
             return string;
         }
         let string = match int {
-            Some(int) => self.string(itoa::Buffer::new().format(int)),
+            Some(int) => self.string_from_units(Units::Latin1(itoa::Buffer::new().format(int).as_bytes())),
             None => self.string(ryu_js::Buffer::new().format(number)),
         };
         self.number_strings.0.resize(NumberStrings::SIZE, None);

@@ -191,7 +191,7 @@ impl Question {
             Question::Compare(_, _, Expect::Ints) | Question::Compare(_, Right::Register, Expect::Numbers) => true,
             Question::Compare(comparison, right, expect) => {
                 (comparison.is_equality() && right == Right::Register && expect != Expect::Bits)
-|| expect == Expect::Numbers
+                    || expect == Expect::Numbers
             }
         }
     }

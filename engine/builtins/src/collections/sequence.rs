@@ -118,16 +118,9 @@ fn search_from(vm: &mut Vm, object: Object, length: u64, start: u64, wanted: Val
     };
     let found = match (wanted.as_number(), wanted.as_string()) {
         (Some(number), _) => rest.position_of_number(number),
-        (_, Some(text)) => {
-            let units = text.units(vm);
-            // Most strings of the right length differ in their last unit.
-            let last = units.iter().next_back();
-            rest.iter().position(|item| {
-                item.as_string().filter(|item| item.len() == text.len()).is_some_and(|item| {
-                    item == text || (item.units(vm).iter().next_back() == last && vm.strings_equal(item, text))
-                })
-            })
-        }
+        (_, Some(text)) => rest.iter().position(|item| {
+            item.as_string().filter(|item| item.len() == text.len()).is_some_and(|item| vm.strings_equal(item, text))
+        }),
         _ => rest.position_of(wanted),
     };
     Ok(found.map(|index| start + index as u64))

@@ -9,7 +9,7 @@ pub fn install(vm: &mut Vm) {
     vm.define(vm.proto(Proto::Object))
         .method("__defineGetter__", 2, |vm, args| define_accessor(vm, args, |descriptor| &mut descriptor.get))
         .method("__defineSetter__", 2, |vm, args| define_accessor(vm, args, |descriptor| &mut descriptor.set))
-        .method("hasOwnProperty", 1, |vm, args| Ok(own_property(vm, args)?.is_some().into()))
+        .method("hasOwnProperty", 1, has_own_property)
         .method("__lookupGetter__", 1, |vm, args| look_up_accessor(vm, args, |pair| pair.getter))
         .method("__lookupSetter__", 1, |vm, args| look_up_accessor(vm, args, |pair| pair.setter))
         .method("isPrototypeOf", 1, is_prototype_of)
@@ -20,14 +20,14 @@ pub fn install(vm: &mut Vm) {
         .method("toLocaleString", 0, |vm, args| vm.invoke(args.this(), vm.names.to_string, &[]));
 }
 
-#[inline]
-fn own_property(vm: &mut Vm, args: Args) -> JsResult<Option<Property>> {
+fn has_own_property(vm: &mut Vm, args: Args) -> JsResult {
     let key = vm.to_key(args.get(0))?;
-    vm.to_object(args.this())?.get_own_property(vm, key)
+    vm.to_object(args.this())?.has_own(vm, key).map(Value::from)
 }
 
 fn property_is_enumerable(vm: &mut Vm, args: Args) -> JsResult {
-    Ok(own_property(vm, args)?.is_some_and(Property::is_enumerable).into())
+    let key = vm.to_key(args.get(0))?;
+    Ok(vm.to_object(args.this())?.get_own_property(vm, key)?.is_some_and(Property::is_enumerable).into())
 }
 
 fn is_prototype_of(vm: &mut Vm, args: Args) -> JsResult {

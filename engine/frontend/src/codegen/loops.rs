@@ -136,7 +136,7 @@ impl<'a> Emitter<'a> {
                     e.scoped(|e| {
                         let key = e.scratch(e.at_register(dst));
                         e.next_in_array(e.at_register(key), (keys, index, length), end);
-                        let value = e.ask(RuntimeFn::ForInHasKey, &[object, key]);
+                        let value = e.ask(RuntimeFn::ForInHasKey, &[object, key, keys]);
                         e.emit(I::JumpIfTruthy { when: false, value, target: next });
                         e.copy(dst, key);
                     });

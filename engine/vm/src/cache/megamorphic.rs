@@ -15,7 +15,7 @@ pub struct MegamorphicCache {
 }
 
 impl MegamorphicCache {
-    pub const SIZE: usize = 2048;
+    pub const SIZE: usize = 4096;
     /// A case's index is the top bits of `(shape + 3 * key) * MULTIPLIER` in 32 bits.
     pub const MULTIPLIER: u32 = 0x9E37_79B1;
 
@@ -50,25 +50,22 @@ impl Vm {
     /// The case for a load or a store, resolved now if it is not there. `key` is no index.
     #[inline(always)]
     pub(super) fn megamorphic_case(&mut self, shape: Gc<Shape>, key: Key, access: Access) -> Option<Case> {
-        let case = *self.megamorphic.entry(access, shape.id(), key);
-        if case.shape == shape.id() && case.key == key.id() {
-            Some(case)
-        } else {
-            self.fill_megamorphic(shape, key, access)
+        let case = self.megamorphic.entry(access, shape.id(), key);
+        if case.shape != shape.id() || case.key != key.id() {
+            // A table's own lookup is as fast as this cache, and would only flood it.
+            (!shape.is_dictionary() && access != Access::Define)
+                .then(|| self.fill_megamorphic(shape, key, access))??;
         }
+        Some(*self.megamorphic.entry(access, shape.id(), key))
     }
 
     #[inline(never)]
-    fn fill_megamorphic(&mut self, shape: Gc<Shape>, key: Key, access: Access) -> Option<Case> {
-        // A table's own lookup is as fast as this cache, and would only flood it.
-        if shape.is_dictionary() || access == Access::Define {
-            return None;
-        }
+    fn fill_megamorphic(&mut self, shape: Gc<Shape>, key: Key, access: Access) -> Option<()> {
         let case =
             self.resolve(shape, key, access, |_, mut holder| holder.dictionary().is_in_megamorphic_cache = true)?;
         *self.megamorphic.entry(access, shape.id(), key) = case;
         self.megamorphic.is_dirty = true;
-        Some(case)
+        Some(())
     }
 
     /// `object[key] = value` in strict code, for a builtin that makes the same assignments to many objects.
@@ -116,9 +113,12 @@ impl Vm {
     /// Whether an object has the property `key` itself, and whether at all, if the cache can tell.
     #[inline(always)]
     pub(crate) fn cached_presence(&mut self, object: Object, key: Key) -> Option<(bool, bool)> {
-        let shape = object.shape();
-        if key.as_index().is_some() || shape.is_dictionary() || shape.class.is_exotic {
+        let mut shape = object.shape();
+        if key.as_index().is_some() || shape.class.is_exotic {
             return None;
+        }
+        if shape.is_dictionary() {
+            return shape.dictionary().get(key).map(|_| (true, true));
         }
         let case = self.megamorphic_case(shape, key, Access::Load).filter(|case| case.length == Length::None)?;
         Some((matches!(case.action, Action::Inline | Action::Outline), case.action != Action::Missing))

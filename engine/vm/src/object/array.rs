@@ -64,6 +64,16 @@ impl Array {
         }
     }
 
+    /// Takes out the last element, if the array is dense and that is no hole.
+    #[inline(always)]
+    pub fn pop(mut self) -> Option<Value> {
+        let (dense, last) = (self.object().dense()?, self.len().checked_sub(1)?);
+        let value = dense.get(last as usize)?;
+        self.object.elements.get().words()[last as usize] = dense.kind.hole();
+        self.length = Value::int(last as i32);
+        Some(value)
+    }
+
     /// Replaces the elements in `range` of a dense array with `items`, holes and all, and moves the rest.
     /// Does nothing and returns false if the array would be too long to stay dense. `items` must not view this array.
     pub fn splice(mut self, vm: &mut Vm, range: Range<usize>, items: Dense) -> bool {
@@ -193,8 +203,14 @@ impl Vm {
     }
 
     /// An array with a copy of `items`, which `kind` must be wide enough for.
-    #[inline]
+    #[inline(always)]
     pub fn new_array_of_kind(&mut self, kind: ElementKind, items: Dense) -> Array {
+        self.new_array_of_words(kind, items.kind, items.words)
+    }
+
+    /// Takes a [`Dense`] in parts, which travel in registers.
+    fn new_array_of_words(&mut self, kind: ElementKind, source: ElementKind, words: &[u64]) -> Array {
+        let items = Dense { kind: source, words };
         self.new_filled_array(kind.min(ElementKind::Any), items.len(), |words| copy_elements(words, kind, items))
     }
 

@@ -21,6 +21,12 @@ impl Object {
             listed.filter(|(key, _)| key.as_symbol().is_none()).for_each(|(key, _)| names.push(vm, key));
             return Ok(names);
         }
+        if shape.class == Class::plain() && !self.may_have_elements() {
+            let listed = shape.enumerable_keys(vm).object().dense().expect("it was made dense");
+            let mut names = List::with_capacity(vm, listed.len());
+            listed.iter().for_each(|name| names.push(vm, Key::from_name(name)));
+            return Ok(names);
+        }
         let (mut names, mut count) = (self.own_keys(vm)?, 0);
         for index in 0..names.len() {
             let key = names[index];

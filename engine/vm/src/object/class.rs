@@ -252,7 +252,7 @@ impl Vm {
 
     /// An instance whose shape is known, with a value for each of its properties, as [`Object::adopt_shape`] takes them.
     /// `data` holds no pointers in Rust's own containers.
-    #[inline]
+    #[inline(always)]
     pub fn new_instance_of_shape<T: HostData, const N: usize>(
         &mut self,
         shape: Gc<Shape>,

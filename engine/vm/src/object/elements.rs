@@ -199,6 +199,7 @@ impl<'a> Dense<'a> {
         position_in(self.words, |word| word == hole).is_some()
     }
 
+    #[inline(always)]
     pub fn slice(self, range: std::ops::Range<usize>) -> Dense<'a> {
         Dense { kind: self.kind, words: &self.words[range] }
     }

@@ -32,6 +32,7 @@ impl Object {
         self.has_property(vm, key)
     }
 
+    #[inline]
     pub fn has_own(self, vm: &mut Vm, key: impl IntoKey) -> JsResult<bool> {
         let key = key.into_key(vm);
         match vm.cached_presence(self, key) {

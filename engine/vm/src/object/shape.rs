@@ -167,6 +167,7 @@ impl Shape {
     }
 
     /// The property that this shape added to its parent.
+    #[inline(always)]
     pub fn last_field(&self) -> Option<Field> {
         self.key.map(|key| Field { key, slot: self.count - 1, attributes: self.attributes })
     }
@@ -209,6 +210,12 @@ impl Gc<Shape> {
             vm.barrier(self);
             keys
         })
+    }
+
+    /// Whether `keys` came from this shape's [`enumerable_keys`](Gc::enumerable_keys).
+    #[inline(always)]
+    pub fn has_listed(self, keys: Value) -> bool {
+        self.enumerable_keys.map(Value::from) == Some(keys)
     }
 
     /// Whether every object that has had this shape still has it.

@@ -1,9 +1,10 @@
 //! Interned strings. The table holds them weakly.
 
-use std::hash::Hasher;
+use std::hash::{BuildHasher, Hasher};
 
 use hashbrown::HashTable;
-use rustc_hash::FxHasher;
+use rustc_hash::{FxBuildHasher, FxHasher};
+use smallvec::SmallVec;
 
 use super::{Str, Units};
 use crate::Vm;
@@ -18,14 +19,27 @@ pub(crate) struct Atoms {
 }
 
 /// Text that fits Latin-1 hashes as bytes, whatever its width.
+#[inline(always)]
 fn hash_units(units: Units) -> u32 {
-    let mut hasher = FxHasher::default();
     match units {
-        Units::Latin1(bytes) => hasher.write(bytes),
-        _ if units.fits_latin1() => hasher.write(&units.iter().map(|unit| unit as u8).collect::<Vec<_>>()),
-        Units::Wide(units) => std::hash::Hash::hash(units, &mut hasher),
+        Units::Latin1(bytes) => hash_bytes(bytes),
+        Units::Wide(units) => hash_wide(units),
     }
+}
+
+#[inline(always)]
+fn hash_bytes(bytes: &[u8]) -> u32 {
+    let mut hasher = FxHasher::default();
+    hasher.write(bytes);
     hasher.finish() as u32
+}
+
+fn hash_wide(units: &[u16]) -> u32 {
+    if Units::Wide(units).fits_latin1() {
+        hash_bytes(&units.iter().map(|&unit| unit as u8).collect::<SmallVec<[u8; 64]>>())
+    } else {
+        FxBuildHasher.hash_one(units) as u32
+    }
 }
 
 /// The table takes its tag from the top bits.
@@ -82,20 +96,26 @@ impl Vm {
     /// The interned string with this text.
     pub fn atom(&mut self, text: &str) -> Str {
         if text.is_ascii() {
-            return self.atom_from_units(Units::Latin1(text.as_bytes()));
+            return self.find_or_add_atom(Units::Latin1(text.as_bytes()), None);
         }
         let string = self.string(text);
         self.intern(string)
     }
 
+    #[inline(always)]
     fn find_or_add_atom(&mut self, units: Units, reusable: Option<Str>) -> Str {
         let hash = hash_units(units);
-        let matches = |&(id, other): &(u32, u32)| {
-            other == hash && self.cell_at::<super::JsString>(id).flat_units() == Some(units)
-        };
-        if let Some(&(id, _)) = self.atoms.table.find(spread(hash), matches) {
-            return self.cell_at(id);
+        for &(id, other) in self.atoms.table.iter_hash(spread(hash)) {
+            let atom: Str = self.cell_at(id);
+            if other == hash && atom.flat_units().is_some_and(|known| known == units) {
+                return atom;
+            }
         }
+        self.add_atom(units, hash, reusable)
+    }
+
+    #[inline(never)]
+    fn add_atom(&mut self, units: Units, hash: u32, reusable: Option<Str>) -> Str {
         let mut atom = reusable.unwrap_or_else(|| self.copy_string(units));
         atom.header.flags |= CellFlags::ATOM;
         atom.header.flags.set(CellFlags::INDEX, units.as_index().is_some());

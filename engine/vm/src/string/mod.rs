@@ -308,7 +308,7 @@ impl Vm {
     }
 
     /// Whether two strings have the same text.
-    #[inline]
+    #[inline(always)]
     pub fn strings_equal(&mut self, a: Str, b: Str) -> bool {
         a == b || (a.len() == b.len() && !(a.is_atom() && b.is_atom()) && a.units(self) == b.units(self))
     }

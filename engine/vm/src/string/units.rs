@@ -116,13 +116,37 @@ pub fn is_white_space(unit: u16) -> bool {
     matches!(unit, 9..=13 | 32 | 0xA0 | 0x1680 | 0x2000..=0x200A | 0x2028 | 0x2029 | 0x202F | 0x205F | 0x3000 | 0xFEFF)
 }
 
+/// `==` without a call of `memcmp` for the many texts that are short.
+#[inline(always)]
+fn bytes_equal(a: &[u8], b: &[u8]) -> bool {
+    #[inline(always)]
+    fn both_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        (a.first_chunk::<N>() == b.first_chunk()) & (a.last_chunk::<N>() == b.last_chunk())
+    }
+    a.len() == b.len()
+        && match a.len() {
+            0..2 => both_ends::<1>(a, b),
+            2..4 => both_ends::<2>(a, b),
+            4..8 => both_ends::<4>(a, b),
+            8..16 => both_ends::<8>(a, b),
+            16..32 => both_ends::<16>(a, b),
+            _ => a == b,
+        }
+}
+
+fn widened_equal(bytes: &[u8], units: &[u16]) -> bool {
+    bytes.len() == units.len() && bytes.iter().zip(units).all(|(&byte, &unit)| u16::from(byte) == unit)
+}
+
 impl PartialEq for Units<'_> {
-    #[inline]
+    #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
-            (Units::Latin1(a), Units::Latin1(b)) => a == b,
+            (Units::Latin1(a), Units::Latin1(b)) => bytes_equal(a, b),
             (Units::Wide(a), Units::Wide(b)) => a == b,
-            _ => self.len() == other.len() && self.iter().eq(other.iter()),
+            (Units::Latin1(bytes), Units::Wide(units)) | (Units::Wide(units), Units::Latin1(bytes)) => {
+                widened_equal(bytes, units)
+            }
         }
     }
 }

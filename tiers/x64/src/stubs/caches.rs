@@ -248,7 +248,8 @@ pub fn store_element(asm: &mut Assembler, generic: Label) {
         is_handled
     });
     asm.bind(named);
-    find_keyed_case(asm, Some((offset::VM_MEGAMORPHIC_STORES, generic)), generic);
+    let miss = asm.cold(|asm| tail_call(asm, abi::store_megamorphic as *const ()));
+    find_keyed_case(asm, Some((offset::VM_MEGAMORPHIC_STORES, miss)), generic);
     run_store(asm, R9, generic);
 }
 

@@ -174,7 +174,6 @@ pub fn set_up(vm: &mut Vm) -> Result<(), String> {
     let (code, offset_of) = asm.finish();
     let memory = space.add(&code).ok_or("code memory is too small for the stubs")?;
     let address = |label| memory.addresses().start + offset_of(label) as usize;
-    #[rustfmt::skip] let _ = if std::env::var("STUBS").is_ok() { Stub::all().zip(&starts).for_each(|(s, l)| if s != Stub::Generic { eprintln!("STUB {:x} {s:?}", address(*l)) }); eprintln!("STUB {:x} cold\nSTUB {:x} END", address(*starts.last().unwrap()) + 32, memory.addresses().end); }; //TMP
     starts.into_iter().enumerate().for_each(|(index, start)| vm.stubs[index] = address(start));
 
     let enter = std::ptr::with_exposed_provenance::<()>(address(enter));

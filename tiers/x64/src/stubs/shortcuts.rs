@@ -3,12 +3,15 @@
 //! Each returns, or else falls through with all registers as they were.
 
 use gearbox_vm::abi::offset;
-use gearbox_vm::heap::{Header, size_class};
+use gearbox_vm::heap::{CellFlags, Header, size_class};
 use gearbox_vm::{CellKind, ElementKind, FIRST_CAPACITY, Value};
 
 use super::operators::make_rope;
 use crate::Size::{Byte, Dword, Qword};
 use crate::*;
+
+/// Longer strings are compared by `memcmp`.
+const MAX_COMPARED: i32 = 16;
 
 pub fn emit(asm: &mut Assembler, helper: Helper) {
     match helper {
@@ -19,6 +22,16 @@ pub fn emit(asm: &mut Assembler, helper: Helper) {
         Helper::ReserveElement => shortcut(asm, |asm, other| {
             asm.branch_if(Dword, SCRATCH2, Cond::AboveOrEqual, FIRST_CAPACITY as i32, other);
             first_buffer(asm, other);
+        }),
+        Helper::OrderStrings => shortcut(asm, order_strings),
+        Helper::StrictEquals => shortcut(asm, |asm, other| {
+            for operand in [SCRATCH, SCRATCH2] {
+                asm.jump_unless_cell(operand, other);
+                asm.branch_on_kind(operand, Cond::NotEqual, CellKind::String, other);
+            }
+            order_strings(asm, other);
+            asm.cmp(Dword, SCRATCH, 0);
+            asm.set_if(Cond::Equal, SCRATCH);
         }),
         Helper::Push => shortcut(asm, push_first),
         _ => {}
@@ -72,4 +85,43 @@ fn push_first(asm: &mut Assembler, other: Label) {
     asm.mov(Qword, RAX.at(offset::BUFFER_DATA), SCRATCH2);
     asm.mov_constant(RCX, Value::int(1).bits());
     asm.mov(Qword, SCRATCH.at(offset::LENGTH), RCX);
+}
+
+/// Orders two flat Latin-1 strings of which one is short, and leaves -1, 0 or 1 in `SCRATCH`.
+fn order_strings(asm: &mut Assembler, other: Label) {
+    let (decided, same_start) = (asm.label(), asm.label());
+    for string in [SCRATCH, SCRATCH2] {
+        asm.test(Byte, string.at(offset::FLAGS), i32::from(CellFlags::WIDE.bits()));
+        asm.jump_if(Cond::NOT_ZERO, other);
+        asm.branch_if(Qword, string.at(offset::STRING_DATA), Cond::ZERO, 0, other);
+    }
+    asm.mov(Dword, RCX, SCRATCH.at(offset::LENGTH));
+    asm.cmp(Dword, RCX, SCRATCH2.at(offset::LENGTH));
+    asm.move_if(Cond::Above, RCX, SCRATCH2.at(offset::LENGTH));
+    asm.mov(Dword, RCX, RCX);
+    asm.branch_if(Dword, RCX, Cond::Above, MAX_COMPARED, other);
+    asm.mov(Dword, RAX, SCRATCH.at(offset::LENGTH));
+    asm.sub(Dword, RAX, SCRATCH2.at(offset::LENGTH));
+    asm.push(RAX);
+    for string in [SCRATCH, SCRATCH2] {
+        asm.mov(Qword, string, string.at(offset::STRING_DATA));
+    }
+    let next = asm.here();
+    asm.sub(Dword, RCX, 1);
+    asm.jump_if(Cond::Below, same_start);
+    asm.extend(Byte, false, RAX, SCRATCH.at(0));
+    asm.cmp(Byte, RAX, SCRATCH2.at(0));
+    [SCRATCH, SCRATCH2].into_iter().for_each(|cursor| asm.lea(Qword, cursor, cursor.at(1)));
+    asm.jump_if(Cond::Equal, next);
+    asm.extend(Byte, false, RCX, SCRATCH2.at(-1));
+    asm.sub(Dword, RAX, RCX);
+    asm.pop(RCX);
+    asm.jump(decided);
+    asm.bind(same_start);
+    asm.pop(RAX);
+    asm.bind(decided);
+    asm.cmp(Dword, RAX, 0);
+    asm.set_if(Cond::Greater, SCRATCH);
+    asm.shift_by(Shift::Logical, Dword, RAX, 31);
+    asm.sub(Dword, SCRATCH, RAX);
 }

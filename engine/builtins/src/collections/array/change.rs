@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use gearbox_vm::{Args, Dense, JsResult, Object, Value, Vm};
+use gearbox_vm::{Args, Array, Dense, JsResult, Object, Value, Vm};
 
 use super::copy::copy_range;
 use super::{ArrayLike, check_length, dense_array, dense_array_of_length, set_length, set_or_delete};
@@ -63,7 +63,8 @@ fn remove_end(vm: &mut Vm, this: Value, is_last: bool) -> JsResult {
 }
 
 pub fn pop(vm: &mut Vm, args: Args) -> JsResult {
-    remove_end(vm, args.this(), true)
+    let popped = args.this().as_object().and_then(Object::as_dense_array).and_then(Array::pop);
+    popped.map_or_else(|| remove_end(vm, args.this(), true), Ok)
 }
 
 pub fn shift(vm: &mut Vm, args: Args) -> JsResult {

@@ -75,6 +75,7 @@ struct Plain {
 }
 
 impl Plain {
+    #[inline(always)]
     fn new(vm: &mut Vm, pattern: Instance<Pattern>) -> Plain {
         let object = vm.new_instance_of_shape(pattern.shared.shape, RegExp { pattern }, &[Value::int(0)]).object();
         Plain { object, pattern, last_index: 0 }
