@@ -46,7 +46,7 @@ impl Default for Options {
         );
         options.declare(
             "profile.hz",
-            Count(401),
+            Count(199),
             "samples a second of where time goes, for stats, profiles and inspectors; 0 for none",
         );
         options.declare("stress.deopt_every", Count(0), "force a deoptimization every N guards; 0 for never");

@@ -33,11 +33,15 @@ impl ShellArgs {
     }
 
     pub fn run_inspected(
-        self,
+        mut self,
         host: Host,
         inspector: Option<Inspector>,
         work: impl FnOnce(&mut Vm) -> i32,
     ) -> Result<(), Failure> {
+        // The default rate is low enough for timed runs. These are not timed, and a later --set overrides it.
+        if inspector.is_some() || self.exports.needs_stacks() {
+            self.engine.set.insert(0, ("profile.hz".into(), "997".into()));
+        }
         let setup = self.engine.setup().map_err(Failure::Usage)?;
         let recorder = self.stats.as_deref().map(Recorder::create).transpose().map_err(Failure::Usage)?;
         let exports = self.exports.create(inspector.is_some()).map_err(Failure::Usage)?;
@@ -46,8 +50,8 @@ impl ShellArgs {
             recorder.iter().for_each(|recorder| recorder.listen(vm));
             exports.listen(vm);
             let inspection = inspector.map(|inspector| inspector.start(vm));
-            if recorder.is_some() || inspection.is_some() || exports.needs_stacks() {
-                start_profile(vm, exports.needs_stacks());
+            if recorder.is_some() || inspection.is_some() || self.exports.needs_stacks() {
+                start_profile(vm, self.exports.needs_stacks());
             }
             let at_exit: AtExit = Box::new(|vm| {
                 let profile = vm.finish_profile();

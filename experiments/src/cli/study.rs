@@ -31,10 +31,17 @@ const STUDIES: &[Study] = &studies! {
     "dynamic-properties" + "ladder.toml",
     "inlining" + "ladder.toml",
     "deoptimization" + "ladder.toml",
+    "loop-rewrites" + "ladder.toml",
 };
 
-const SCRIPTS: &[(&str, &str)] =
-    &scripts!["polymorphism.js", "property-order.js", "dynamic-properties.js", "inlining.js", "deoptimization.js"];
+const SCRIPTS: &[(&str, &str)] = &scripts![
+    "polymorphism.js",
+    "property-order.js",
+    "dynamic-properties.js",
+    "inlining.js",
+    "deoptimization.js",
+    "loop-rewrites.js"
+];
 
 #[derive(clap::Args)]
 pub struct Args {

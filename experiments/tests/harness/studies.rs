@@ -32,3 +32,13 @@ fn the_configs_that_answer_questions_are_valid() {
         assert!(Plan::load(path.as_ref(), &Host::this().unwrap()).unwrap().0.variants.len() > 1);
     }
 }
+
+#[test]
+fn each_rewritten_loop_does_what_the_plain_one_does() {
+    let lab = Lab::new();
+    lab.gearbox("study loop-rewrites --preset quick --variants optimizer --out out", 0);
+    let runs = lab.runs("out");
+    let output = |name: &str| &runs.iter().find(|run| run["workload"] == name).unwrap()["output"];
+    let plain = runs.iter().filter_map(|run| run["workload"].as_str()?.strip_suffix(" by hand"));
+    assert_eq!(plain.inspect(|name| assert_eq!(output(name), output(&format!("{name} by hand")))).count(), 12 * 3);
+}

@@ -38,7 +38,8 @@ impl Vm {
     }
 
     fn wait_for_compilation(&mut self, code: Gc<Code>) {
-        while code.progress.is_compiling {
+        let is_compiling = || code.progress.is_compiling;
+        while is_compiling() {
             std::thread::sleep(std::time::Duration::from_micros(100));
             self.install_finished();
         }

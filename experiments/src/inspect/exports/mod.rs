@@ -37,6 +37,10 @@ pub struct Exports {
 }
 
 impl ExportArgs {
+    pub fn needs_stacks(&self) -> bool {
+        self.cpu_profile.is_some()
+    }
+
     /// Opens the files. The error is for the user.
     pub fn create(&self, is_inspected: bool) -> Result<Exports, String> {
         if self.perf_map && is_inspected {
@@ -57,10 +61,6 @@ impl Exports {
     pub fn listen(&self, vm: &mut Vm) {
         self.trace.iter().for_each(|(_, trace)| trace.listen(vm));
         self.perf_map.iter().for_each(|map| map.listen(vm));
-    }
-
-    pub fn needs_stacks(&self) -> bool {
-        self.cpu_profile.is_some()
     }
 
     /// Writes every file that it can. The error is for the user.
