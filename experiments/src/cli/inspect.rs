@@ -1,15 +1,14 @@
 //! `gearbox inspect`
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use gearbox_builtins::shell;
 
+use super::Failure;
 use super::run::ProgramArgs;
 use super::shell::ShellArgs;
-use super::{Failure, show};
 use crate::engine::OutputFile;
-use crate::inspect::{self, Deliver, Filter, Format, Inspector, PassArgs, View};
+use crate::inspect::{self, Destination, Filter, Format, Inspector, PassArgs, View};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -52,23 +51,20 @@ pub fn execute(mut args: Args) -> Result<(), Failure> {
     }
     let ((programs, host), filter) = (args.program.read()?, Filter(args.function));
     let is_page = view == View::Html && format == Format::Text;
-    let deliver = deliver(args.out.or(is_page.then(|| "inspect.html".into()))).map_err(Failure::Usage)?;
+    let destination = match args.out.or(is_page.then(|| "inspect.html".into())) {
+        Some(path) => Destination::File(OutputFile::create(&path, "the view").map_err(Failure::Usage)?, path),
+        None => Destination::Stdout,
+    };
     if matches!(view, View::Tokens | View::Ast) {
-        return inspect::syntax::show(view, programs, &filter, format).and_then(deliver).map_err(Failure::Failed);
+        return inspect::syntax::show(view, programs, &filter, format)
+            .and_then(|text| destination.write(text))
+            .map_err(Failure::Failed);
     }
     // The same functions are then compiled at the same points each time. A later --set overrides it.
     args.shell.engine.set.insert(0, ("concurrent".into(), "false".into()));
-    let inspector = Inspector { view, format, filter, passes: args.passes, deliver };
+    let inspector = Inspector { view, format, filter, passes: args.passes, destination };
     args.shell.run_inspected(host, Some(inspector), |vm| {
         shell::divert_stdout(vm);
         shell::run(vm, programs)
     })
-}
-
-fn deliver(path: Option<PathBuf>) -> Result<Deliver, String> {
-    let Some(path) = path else { return Ok(Box::new(|text| Ok(show(&text)))) };
-    let file = OutputFile::create(&path, "the view")?;
-    Ok(Box::new(move |text| {
-        file.write_with(|file| file.write_all(text.as_bytes())).map(|()| eprintln!("Wrote {}", path.display()))
-    }))
 }

@@ -6,7 +6,7 @@ use gearbox_builtins::shell::{self, Host, Program, SourceKind};
 
 use super::Failure;
 use super::shell::ShellArgs;
-use crate::inspect::{Filter, Format, Inspector, View};
+use crate::inspect::{Destination, Filter, Format, Inspector, View};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -58,7 +58,7 @@ pub fn execute(args: Args) -> Result<(), Failure> {
         format: Format::Text,
         filter: Filter(args.print_bytecode_filter),
         passes: Default::default(),
-        deliver: Box::new(|text| Ok(eprint!("{text}"))),
+        destination: Destination::Stderr,
     });
     args.shell.run_inspected(host, inspector, |vm| shell::run(vm, programs))
 }

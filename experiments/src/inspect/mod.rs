@@ -16,6 +16,8 @@ pub mod syntax;
 
 use std::cell::RefCell;
 use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use gearbox_vm::Vm;
@@ -26,6 +28,8 @@ use serde::Serialize;
 pub use exports::ExportArgs;
 pub use ir::PassArgs;
 use run::Run;
+
+use crate::engine::OutputFile;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum View {
@@ -72,8 +76,31 @@ impl Filter {
     }
 }
 
-/// Puts a finished view where the user wants it.
-pub type Deliver = Box<dyn FnOnce(String) -> Result<(), String>>;
+/// Where a finished view goes.
+pub enum Destination {
+    Stdout,
+    Stderr,
+    File(OutputFile, PathBuf),
+}
+
+impl Destination {
+    /// The error is for the user. A reader that has gone, such as `head`, is none.
+    pub fn write(self, text: String) -> Result<(), String> {
+        let mut stream: Box<dyn Write> = match self {
+            Destination::Stdout => Box::new(io::stdout()),
+            Destination::Stderr => Box::new(io::stderr()),
+            Destination::File(file, path) => {
+                file.write_with(|file| file.write_all(text.as_bytes()))?;
+                eprintln!("Wrote {}", path.display());
+                return Ok(());
+            }
+        };
+        match stream.write_all(text.as_bytes()) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(format!("cannot write the view: {error}")),
+            _ => Ok(()),
+        }
+    }
+}
 
 /// A view of a program that runs.
 pub struct Inspector {
@@ -81,7 +108,7 @@ pub struct Inspector {
     pub format: Format,
     pub filter: Filter,
     pub passes: PassArgs,
-    pub deliver: Deliver,
+    pub destination: Destination,
 }
 
 impl Inspector {
@@ -97,7 +124,7 @@ impl Inspector {
         }
         move |vm, profile| {
             let text = self.render(&mut Run::new(vm, events.take(), profile, &self.filter)?)?;
-            (self.deliver)(text)
+            self.destination.write(text)
         }
     }
 

@@ -1,6 +1,6 @@
 //! Chrome's trace event format.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use gearbox_vm::{Event, Vm};
@@ -13,20 +13,25 @@ const MOST_EVENTS: usize = 1_000_000;
 const ENGINE_TRACK: usize = 1;
 
 #[derive(Clone, Default)]
-pub struct Trace(Rc<RefCell<(Vec<(u64, Event)>, usize)>>);
+pub struct Trace {
+    events: Rc<RefCell<Vec<(u64, Event)>>>,
+    dropped: Rc<Cell<usize>>,
+}
 
 impl Trace {
     pub fn listen(&self, vm: &mut Vm) {
-        let trace = self.clone();
-        vm.listen(move |time, event| match (event, &mut *trace.0.borrow_mut()) {
-            (Event::Detail(_), _) => {}
-            (_, (events, _)) if events.len() < MOST_EVENTS => events.push((time.as_nanos() as u64, event.clone())),
-            (_, (_, dropped)) => *dropped += 1,
+        let Trace { events, dropped } = self.clone();
+        vm.listen(move |time, event| match event {
+            Event::Detail(_) => {}
+            _ if events.borrow().len() < MOST_EVENTS => {
+                events.borrow_mut().push((time.as_nanos() as u64, event.clone()))
+            }
+            _ => dropped.update(|count| count + 1),
         });
     }
 
     pub fn finish(self) -> Value {
-        let ((events, dropped), mut all) = (self.0.take(), Vec::new());
+        let (events, dropped, mut all) = (self.events.take(), self.dropped.get(), Vec::new());
         // When the last slice of each track of compilations ends. Slices on one track must not overlap.
         let mut track_ends: Vec<u64> = Vec::new();
         for (end_ns, event) in events {
