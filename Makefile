@@ -8,7 +8,7 @@ TEST_PROFILE = dev
 EXPERIMENT = cargo run --release --quiet -p gearbox -- experiment
 OCTANE = benchmark-octane@1.0.1
 
-.PHONY: build run octane test test-tools test262 octane-check libraries features fuzz stress stress-octane stress-test262 scaling
+.PHONY: build run octane test test-tools test262 octane-check libraries features kernels fuzz stress stress-octane stress-test262 scaling
 
 build:
 	cargo build --release
@@ -66,6 +66,16 @@ features: $(FEATURES)
 	cp $< $(@D)
 	npm install --loglevel=error --ignore-scripts --no-audit --no-fund --prefix $(@D)
 	touch $@
+
+KERNELS = $(patsubst experiments/workloads/%,.suites/%,$(wildcard experiments/workloads/kernels/*.js))
+
+kernels: build $(KERNELS)
+	$(EXPERIMENT) experiments/configs/kernels.toml $(ARGS)
+
+# Each is a whole script, which any shell can run.
+.suites/kernels/%.js: experiments/workloads/kernels/%.js experiments/examples/suites/timed.js
+	@mkdir -p $(@D)
+	@cat $^ > $@
 
 fuzz:
 	cargo run --profile $(PROFILE) --quiet -p gearbox -- fuzz --seconds 1800 $(ARGS)

@@ -36,6 +36,8 @@ pub enum Event {
         /// False if an assumption broke before the code was ready, or if code memory was full.
         installed: bool,
         passes: Vec<PassRecord>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        remarks: Vec<RemarkRecord>,
         /// Under the option `coverage`, the tier's operations that were emitted.
         #[serde(skip_serializing_if = "Vec::is_empty")]
         operations: Vec<&'static str>,
@@ -93,4 +95,13 @@ impl Vm {
             self.listeners.iter_mut().for_each(|listener| listener(time, &event));
         }
     }
+}
+
+/// What a pass did to the loop at a line, or why it did not.
+#[derive(Clone, Debug, Serialize)]
+pub struct RemarkRecord {
+    pub pass: &'static str,
+    pub line: u32,
+    pub applied: bool,
+    pub text: String,
 }

@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
 macro_rules! embed {
-    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../workloads/", $name, ".js")))),*] };
+    ($folder:literal: $($name:literal),*) => { &[$(($name, include_str!(concat!("../../", $folder, "/", $name, ".js")))),*] };
 }
 
-const BUILTIN: [(&str, &str); 10] = embed![
+const PROGRAMS: &[(&str, &str)] = embed!["workloads":
     "evaluator",
     "cloth",
     "compress",
@@ -20,6 +20,27 @@ const BUILTIN: [(&str, &str); 10] = embed![
     "regression",
     "harbour",
     "schemas"
+];
+
+/// Small loops over arrays, for the loop optimizer.
+const KERNELS: &[(&str, &str)] = embed!["workloads/kernels":
+    "alpha-blend",
+    "box-blur",
+    "brightness",
+    "column-update",
+    "dot-product",
+    "edit-distance",
+    "gauss-seidel",
+    "histogram",
+    "integer-sum",
+    "jacobi-1d",
+    "jacobi-2d",
+    "matrix-product",
+    "matrix-rows",
+    "maximum",
+    "prefix-sum",
+    "saxpy",
+    "threshold"
 ];
 
 const DEFAULT_ITERATIONS: usize = 50;
@@ -111,10 +132,12 @@ fn effort(table: &Node) -> Result<(Option<usize>, Option<f64>), String> {
 /// The scripts that a `builtin:` name or a path stands for. Both may have `*` in them.
 fn find(node: &Node) -> Result<Vec<Source>, String> {
     let entry: String = node.read()?;
-    if let Some(pattern) = entry.strip_prefix("builtin:") {
-        let names = super::select("built-in workload", &[pattern], BUILTIN.map(|(name, _)| name));
+    for (prefix, kind, suite) in [("builtin:", "built-in workload", PROGRAMS), ("kernel:", "built-in kernel", KERNELS)]
+    {
+        let Some(pattern) = entry.strip_prefix(prefix) else { continue };
+        let names = super::select(kind, &[pattern], suite.iter().map(|&(name, _)| name));
         let names = names.map_err(|error| node.error(error))?;
-        let chosen = BUILTIN.iter().filter(|(name, _)| names.iter().any(|chosen| chosen == name));
+        let chosen = suite.iter().filter(|(name, _)| names.iter().any(|chosen| chosen == name));
         return Ok(chosen.map(|(name, text)| Source::Embedded(name, (*text).to_owned())).collect());
     }
     let absolute = |path: &Path| std::path::absolute(path).map(Source::File).map_err(|error| node.error(error));

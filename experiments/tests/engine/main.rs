@@ -6,6 +6,7 @@ mod errors;
 mod fuzz;
 mod inspect;
 mod limits;
+mod passes;
 mod programs;
 mod repl;
 mod run;

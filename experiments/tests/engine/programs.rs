@@ -53,7 +53,7 @@ fn programs() -> Vec<Program> {
         path,
     });
     // A workload checks its own result.
-    let workloads = scripts("workloads").map(|path| Program {
+    let workloads = scripts("workloads").chain(scripts("workloads/kernels")).map(|path| Program {
         path,
         driver: Some(WORKLOAD_DRIVER),
         output: String::new(),

@@ -6,7 +6,7 @@
 use gearbox_bytecode::{BinaryOp, Reg};
 use gearbox_x64::{Gpr, Xmm};
 
-use crate::{BlockId, Condition, Graph, NodeId, Op, Repr};
+use crate::{BlockId, Condition, Graph, NodeId, Op, Repr, VectorOp};
 
 /// Where a value is.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -29,9 +29,17 @@ pub enum Step {
     Block(BlockId),
     /// Moves 64 bits between any two places, using only the first scratch register.
     Move { from: Loc, to: Loc },
+    /// The same for 256 bits, which take four slots.
+    MoveVector { from: Loc, to: Loc },
     /// Emits a node. From this index, the allocation's locations are its output, its inputs, and the values that
     /// [`Graph::for_each_state_value`] visits.
     Node(NodeId, u32),
+}
+
+impl Step {
+    pub fn moving(repr: Repr, from: Loc, to: Loc) -> Step {
+        if repr == Repr::Vector { Step::MoveVector { from, to } } else { Step::Move { from, to } }
+    }
 }
 
 /// A graph with its registers allocated. Phis have become moves.
@@ -74,6 +82,7 @@ impl Graph {
             (Op::Float(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div), _, 1) => true,
             (Op::LoadElement(_) | Op::StoreElement(_), _, 0) => true,
             (Op::LoadElement(_) | Op::StoreElement(_), _, 1) => bits < 1 << 24,
+            (Op::Vector(VectorOp::Load { .. } | VectorOp::Store { .. }), _, 0) => true,
             (Op::StoreElement(_), _, 2) => !is_float,
             (Op::Inherits, _, 1) => false,
             (Op::Helper(_), ..) => true,

@@ -34,6 +34,31 @@ pub fn remove_unreachable_blocks(graph: &mut Graph) {
     graph.order = order;
 }
 
+/// Joins each block with the one that it alone leads to.
+pub fn join_blocks(graph: &mut Graph) {
+    let mut order = std::mem::take(&mut graph.order);
+    order.retain(|&block| {
+        let [from] = graph[block].predecessors[..] else { return true };
+        // A header's nodes are kept apart, since a loop's test is looked for there.
+        if graph[from].successors.len() > 1 || graph[from].is_cold != graph[block].is_cold || graph[from].is_loop {
+            return true;
+        }
+        let phis = std::mem::take(&mut graph[block].phis).into_iter().filter(|&phi| graph[phi].op == Op::Phi);
+        phis.collect::<Inputs>().into_iter().for_each(|phi| graph.replace(phi, graph.input(phi, 0)));
+        graph.replace(graph[block].begin, graph[from].begin);
+        let (nodes, successors) =
+            (std::mem::take(&mut graph[block].nodes), std::mem::take(&mut graph[block].successors));
+        for &successor in &successors {
+            graph[successor].predecessors.iter_mut().filter(|other| **other == block).for_each(|other| *other = from);
+        }
+        graph[from].nodes.pop();
+        graph[from].nodes.extend(nodes);
+        graph[from].successors = successors;
+        false
+    });
+    graph.order = order;
+}
+
 impl Graph {
     /// Makes the branch that ends `block` a jump. That may leave blocks unreachable.
     pub fn settle_branch(&mut self, block: BlockId, answer: bool) {

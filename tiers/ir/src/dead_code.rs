@@ -2,11 +2,18 @@
 
 use crate::{Graph, NodeId, Op, Placement, StateId};
 
-/// Returns how many nodes were removed.
+/// Returns how many nodes were removed. No check can be moved in front of a loop afterwards.
 pub fn remove_dead_code(graph: &mut Graph) -> u32 {
+    graph.blocks.iter_mut().for_each(|block| block.loop_state = None);
+    remove_dead_code_but_loop_states(graph)
+}
+
+pub fn remove_dead_code_but_loop_states(graph: &mut Graph) -> u32 {
     let live = graph.find_live_nodes(|graph, visit| {
         let scheduled = graph.order.iter().flat_map(|&block| &graph[block].nodes);
-        scheduled.copied().filter(|&node| graph.is_required(node)).for_each(visit);
+        scheduled.copied().filter(|&node| graph.is_required(node)).for_each(&mut *visit);
+        let loop_states = graph.order.iter().filter_map(|&block| graph[block].loop_state);
+        loop_states.for_each(|(state, _)| graph.for_each_state_value(state, &mut |value| visit(value)));
     });
     let mut removed = 0;
     for index in 0..graph.order.len() {
@@ -16,7 +23,6 @@ pub fn remove_dead_code(graph: &mut Graph) -> u32 {
         block.nodes.retain(|node| live[node.index()]);
         block.phis.retain(|phi| live[phi.index()]);
         removed -= block.nodes.len() + block.phis.len();
-        block.entry_state = None;
     }
     removed as u32
 }

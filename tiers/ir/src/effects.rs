@@ -5,7 +5,7 @@ use std::ops::BitOr;
 use gearbox_vm::ElementKind;
 use gearbox_x64::Helper;
 
-use crate::{Condition, Node, Op};
+use crate::{Condition, Node, Op, VectorOp};
 
 /// A set of alias classes. A store in one class cannot change what a load in another sees.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -43,7 +43,7 @@ impl Aliases {
         (Aliases::FIRST_NAMED + (spread >> 32) as u32) as u8
     }
 
-    fn of_elements(kind: ElementKind) -> Aliases {
+    pub fn of_elements(kind: ElementKind) -> Aliases {
         match kind {
             ElementKind::Double => Aliases::DOUBLE_ELEMENTS,
             _ if kind.is_typed_array() => Aliases::BYTES,
@@ -114,7 +114,7 @@ impl Op {
     pub fn writes(self) -> Aliases {
         match self {
             Op::Store(field) => field.aliases(),
-            Op::StoreElement(kind) => Aliases::of_elements(kind),
+            Op::StoreElement(kind) | Op::Vector(VectorOp::Store { kind, .. }) => Aliases::of_elements(kind),
             // A new buffer is a copy, so what was loaded from the old one would still be right, but never be found.
             Op::Reserve { .. } => Aliases::STORAGE | Aliases::LENGTH,
             Op::Widen(ElementKind::Double) => Aliases::INT32_KIND | Aliases::BOXED_ELEMENTS,
@@ -147,7 +147,9 @@ impl Node {
     pub fn placement(&self) -> Placement {
         match self.op {
             Op::Allocate { .. } | Op::Helper(Helper::NewArrayOfLength) => Placement::Allocates,
-            Op::Begin | Op::Phi | Op::Barrier { .. } | Op::Poll(_) | Op::Generic { .. } => Placement::Fixed,
+            Op::Begin | Op::Phi | Op::Barrier { .. } | Op::Poll(_) | Op::Generic { .. } | Op::Vector(_) => {
+                Placement::Fixed
+            }
             op if op.is_terminator() || !op.writes().is_empty() => Placement::Fixed,
             _ if self.state.is_some() => Placement::Checks,
             _ => Placement::Floats,

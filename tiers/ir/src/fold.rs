@@ -87,6 +87,7 @@ fn integer_behind(graph: &mut Graph, node: NodeId, unsigned: bool) -> Option<Nod
 fn convert(graph: &mut Graph, conversion: Conversion, input: NodeId) -> Option<Folded> {
     let repr = graph[input].repr;
     let is_identity = match conversion {
+        Conversion::Address => return graph.constant_bits(input).map(|bits| Folded::Node(graph.int(bits as i32))),
         Conversion::Unsigned => false,
         Conversion::OddballAsNumber => !graph[input].ty.intersects(Type::NULLISH | Type::BOOLEAN),
         _ => repr == conversion.result(),
@@ -126,6 +127,7 @@ fn convert_constant(graph: &mut Graph, conversion: Conversion, value: Value, rep
         Conversion::Truncated => graph.int(number::to_int32(number?)),
         Conversion::Float64 => graph.float(number?),
         Conversion::Unsigned => graph.float(f64::from(number? as i32 as u32)),
+        Conversion::Address => return None,
         Conversion::Bool => graph.boolean(value.as_boolean()?),
         Conversion::OddballAsNumber => graph.immediate(Value::number(number?)),
     })
@@ -154,6 +156,10 @@ fn int(graph: &mut Graph, operator: BinaryOp, overflow: Overflow, lhs: NodeId, r
             (Mod, 1..) if overflow == Overflow::LeavesUnlessZero => rewritten(Mod, Overflow::Wraps, lhs, rhs),
             (Mul, 2..) if overflow == Overflow::Wraps && constant.count_ones() == 1 => {
                 rewritten(Shl, overflow, lhs, graph.int(constant.ilog2() as i32))
+            }
+            (Add, _) if overflow == Overflow::Wraps && graph[lhs].op == Op::Int(Add, Overflow::Wraps) => {
+                let sum = graph.constant_int(graph.input(lhs, 1))?.wrapping_add(constant);
+                rewritten(Add, overflow, graph.input(lhs, 0), graph.int(sum))
             }
             (And, 0) => Some(Folded::Node(rhs)),
             _ => None,

@@ -4,6 +4,7 @@ use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut, Range};
 
 use gearbox_bytecode::{Pc, Reg};
+use gearbox_vm::tiering::LoopRemark;
 use gearbox_vm::{FrameFlags, Value};
 use gearbox_x64::Counting;
 use rustc_hash::FxHashMap;
@@ -111,8 +112,8 @@ pub struct Block {
     pub predecessors: SmallVec<[BlockId; 2]>,
     pub successors: SmallVec<[BlockId; 2]>,
     pub is_loop: bool,
-    /// For a loop's header: the frames on entering it, unless checks must not be moved there.
-    pub entry_state: Option<(StateId, Hoisting)>,
+    /// For a loop's header: the frames at the start of an iteration, unless checks must not be moved in front of it.
+    pub loop_state: Option<(StateId, Hoisting)>,
     pub is_cold: bool,
 }
 
@@ -141,6 +142,7 @@ pub struct Graph {
     pub has_impure_floats: bool,
     /// Other checks have gone because int32 arithmetic is known to be exact, so its own must stay even if it is unused.
     pub relies_on_ranges: bool,
+    pub remarks: Vec<LoopRemark>,
     pub inlined_bytecode_bytes: usize,
 }
 
@@ -185,7 +187,7 @@ impl Graph {
             predecessors: SmallVec::new(),
             successors: SmallVec::new(),
             is_loop: false,
-            entry_state: None,
+            loop_state: None,
             is_cold: false,
         });
         BlockId::new(self.blocks.len() - 1)
@@ -211,6 +213,29 @@ impl Graph {
             (first_register..self.state_registers.len() as u32, first_value..self.operands.len() as u32);
         self.states.push(FrameState { caller, pc, argument_count, flags, registers, values });
         StateId::new(self.states.len() - 1)
+    }
+
+    /// A copy of one frame, with another caller and what `map` makes of each value.
+    pub fn copy_frame(
+        &mut self,
+        state: StateId,
+        caller: Option<StateId>,
+        mut map: impl FnMut(&mut Graph, NodeId) -> NodeId,
+    ) -> StateId {
+        let old: SmallVec<[NodeId; 32]> = self.state_values(state).iter().map(|&value| self.resolve(value)).collect();
+        let new: SmallVec<[NodeId; 32]> = old.into_iter().map(|value| map(self, value)).collect();
+        let first = self.operands.len() as u32;
+        self.operands.extend(new);
+        self.states.push(FrameState { caller, values: first..self.operands.len() as u32, ..self[state].clone() });
+        StateId::new(self.states.len() - 1)
+    }
+
+    /// The frames on entering a loop, for a check in front of it to leave by.
+    pub fn entry_state(&mut self, header: BlockId) -> Option<StateId> {
+        let (state, _) = self[header].loop_state?;
+        let at_entry =
+            |graph: &mut Graph, value| if graph[header].phis.contains(&value) { graph.input(value, 0) } else { value };
+        Some(self.copy_frame(state, self[state].caller, at_entry))
     }
 
     #[inline(always)]
@@ -345,7 +370,7 @@ impl Graph {
             Repr::Float64 => Some(Value::double(f64::from_bits(bits))),
             Repr::Bool => Some(Value::boolean(bits != 0)),
             Repr::Tagged => gearbox_vm::abi::value_from_bits(bits),
-            Repr::Word | Repr::None => None,
+            Repr::Word | Repr::Vector | Repr::None => None,
         }
     }
 

@@ -27,14 +27,14 @@ mod verify;
 
 pub use allocate::allocate_registers;
 pub use allocation::{Allocation, Loc, Step, Wanted};
-pub use branches::{fold_branches, remove_unreachable_blocks};
+pub use branches::{fold_branches, join_blocks, remove_unreachable_blocks};
 pub use build::Inlining;
-pub use dead_code::remove_dead_code;
+pub use dead_code::{remove_dead_code, remove_dead_code_but_loop_states};
 pub use dominators::Dominators;
 pub use effects::{Aliases, Placement};
 pub use graph::{Block, BlockId, FrameState, Graph, Hoisting, Node, NodeId, StateId};
 pub use names::OPERATION_NAMES;
-pub use op::{Callee, Condition, Conversion, Field, FloatFn, IntFn, Op, Overflow, ShapeSet, Width};
+pub use op::{Callee, Condition, Conversion, Field, FloatFn, IntFn, Op, Overflow, ShapeSet, VectorOp, Width};
 pub use phis::unbox_phis;
 pub use runner::{OptimizingTier, Pass, Pipeline, Runner, Verify};
 pub use types::{Repr, Type};

@@ -18,7 +18,7 @@ macro_rules! names {
 
 names! {
     FrameSlot NewTarget ArgumentCount Convert Int IntFn Float FloatFn Test Guard Inherits Load Store LoadElement StoreElement CharCode
-    UnitString Barrier Reserve Widen Push Pop Allocate Helper Call Generic Poll Jump Branch Switch Return Deopt Unreachable
+    UnitString Barrier Reserve Widen Push Pop Allocate Helper Call Generic Vector Poll Jump Branch Switch Return Deopt Unreachable
 }
 
 impl Graph {

@@ -5,7 +5,7 @@ use gearbox_vm::abi::offset;
 use gearbox_vm::number::MathFn;
 use gearbox_vm::tiering::{Reason, Rebuild};
 use gearbox_vm::{ElementKind, FrameFlags};
-use gearbox_x64::{Helper, Rounding, Stub};
+use gearbox_x64::{Helper, Lanewise, Packing, Rounding, Stub};
 
 use crate::{Aliases, Repr};
 
@@ -101,6 +101,7 @@ pub enum Op {
         runs_code: bool,
         catches: bool,
     },
+    Vector(VectorOp),
     /// Counts a loop's iteration, and leaves if a higher tier can take over at this header.
     Poll(Pc),
 
@@ -116,6 +117,46 @@ pub enum Op {
     Deopt(Reason),
     /// Follows a call that always throws.
     Unreachable,
+}
+
+/// An operation of a vectorized loop. It stays where it is, and no call lies between it and the `End` that follows.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum VectorOp {
+    /// [storage, index]: the lanes that start `offset` bytes after the element.
+    Load {
+        kind: ElementKind,
+        packing: Packing,
+        offset: i16,
+    },
+    /// [storage, index, vector]
+    Store {
+        kind: ElementKind,
+        packing: Packing,
+        offset: i16,
+    },
+    /// [int32 or double]
+    Splat,
+    LaneNumbers,
+    Lanewise(Lanewise),
+    /// [mask, where it has ones, where it has zeros]
+    Select,
+    /// Four of eight int32s, as doubles or int64s.
+    Widen {
+        is_upper: bool,
+        to_floats: bool,
+    },
+    /// [lower four, upper four]: 64-bit lanes as int32s.
+    Narrow,
+    /// The same for doubles. What is out of range gives the most negative int32.
+    Truncate,
+    Sqrt,
+    Round(Rounding),
+    ToSingle,
+    /// One lane, as an int32 or a double.
+    Lane(u8),
+    /// The sum of four int64s, as a double.
+    Sum,
+    End,
 }
 
 /// What a [`Op::Convert`] makes of its input.
@@ -135,13 +176,15 @@ pub enum Conversion {
     Bool,
     /// Turns a boxed `undefined`, `null` or boolean into a number, and leaves any other value as it is.
     OddballAsNumber,
+    /// The low 32 bits of an address.
+    Address,
 }
 
 impl Conversion {
     pub fn result(self) -> Repr {
         match self {
             Conversion::Tagged | Conversion::OddballAsNumber => Repr::Tagged,
-            Conversion::Int32 | Conversion::Whole | Conversion::Truncated => Repr::Int32,
+            Conversion::Int32 | Conversion::Whole | Conversion::Truncated | Conversion::Address => Repr::Int32,
             Conversion::Float64 | Conversion::Unsigned => Repr::Float64,
             Conversion::Bool => Repr::Bool,
         }
@@ -230,6 +273,8 @@ pub enum Condition {
     IsDoubleHole,
     /// A call that catches has thrown.
     IsException,
+    /// Any bit of a vector is set.
+    AnyLane,
 }
 
 /// How much of memory a [`Field`] is, and how it is read.
@@ -343,6 +388,6 @@ impl Condition {
     /// Whether its inputs must be boxed.
     pub fn takes_boxed(self) -> bool {
         use Condition::*;
-        !matches!(self, Int(_) | Unsigned(_) | Float(_) | Truthy | IsDoubleHole)
+        !matches!(self, Int(_) | Unsigned(_) | Float(_) | Truthy | IsDoubleHole | AnyLane)
     }
 }

@@ -81,7 +81,7 @@ fn choose(graph: &mut Graph, phis: &[(BlockId, NodeId)]) {
             graph.resolve_inputs(phi);
             let types = graph.inputs(phi).iter().map(|&input| graph[input].ty);
             let mut ty = types.clone().fold(graph[phi].ty, Type::union);
-            if graph[block].entry_state.is_some() && graph[block].is_loop && is_unboxed[phi.index()] {
+            if graph[block].loop_state.is_some() && graph[block].is_loop && is_unboxed[phi.index()] {
                 let (entry, looped) = (&graph[graph.input(phi, 0)], graph[graph.input(phi, 1)].ty | graph[phi].ty);
                 let is_unknown =
                     entry.ty.contains(Type::NUMBER) && !matches!(entry.op, Op::FrameSlot { may_be_number: false, .. });
@@ -125,7 +125,7 @@ fn convert_inputs(graph: &mut Graph, phis: &[(BlockId, NodeId)]) {
                     &[input],
                     graph[graph[block].begin].origin,
                 );
-                graph[guard].state = Some(graph[block].entry_state.expect("only a loop's entry is guessed at").0);
+                graph[guard].state = Some(graph.entry_state(block).expect("only a loop's entry is guessed at"));
                 graph[converted].anchor = Some(guard);
                 graph.insert_at_end(predecessor, guard);
             }

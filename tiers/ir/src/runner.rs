@@ -14,12 +14,23 @@ use crate::{Allocation, Graph};
 pub struct Pass {
     pub name: &'static str,
     pub help: &'static str,
+    /// It has a cost model, which the option `TIER.force.NAME` overrules.
+    pub is_forcible: bool,
+}
+
+impl Pass {
+    pub const fn new(name: &'static str, help: &'static str) -> Pass {
+        Pass { name, help, is_forcible: false }
+    }
+
+    pub const fn forcible(self) -> Pass {
+        Pass { is_forcible: true, ..self }
+    }
 }
 
 /// The parts of building that can be switched off.
-const INLINE: Pass = Pass { name: "inline", help: "build the bodies of callees into their callers" };
-const ESCAPE: Pass =
-    Pass { name: "escape", help: "allocate an object only where it escapes, with its fields filled in" };
+const INLINE: Pass = Pass::new("inline", "build the bodies of callees into their callers");
+const ESCAPE: Pass = Pass::new("escape", "allocate an object only where it escapes, with its fields filled in");
 
 /// An optimizing tier's description of itself.
 pub struct Pipeline {
@@ -42,6 +53,10 @@ impl Pipeline {
         self.switches().for_each(|pass| {
             options.declare(format!("{}.passes.{}", self.tier, pass.name), Setting::Flag(true), pass.help)
         });
+        for pass in self.passes.iter().filter(|pass| pass.is_forcible) {
+            let help = "run the pass wherever that is legal, even where it is not expected to pay";
+            options.declare(format!("{}.force.{}", self.tier, pass.name), Setting::Flag(false), help);
+        }
         let verifies = Setting::Flag(cfg!(debug_assertions));
         options.declare(format!("{}.verify", self.tier), verifies, "check the graph after every pass");
         options.declare(
@@ -56,6 +71,12 @@ impl Pipeline {
         let flag = |key: &str| options.flag(&format!("{}.{key}", self.tier));
         Runner {
             disabled: self.switches().map(|pass| pass.name).filter(|name| !flag(&format!("passes.{name}"))).collect(),
+            forced: self
+                .passes
+                .iter()
+                .filter(|pass| pass.is_forcible && flag(&format!("force.{}", pass.name)))
+                .map(|pass| pass.name)
+                .collect(),
             verifies: flag("verify"),
             prints: flag("print"),
             stresses_deopts: options.count("stress.deopt_every") != 0,
@@ -161,6 +182,7 @@ pub trait Verify {
 #[derive(Clone)]
 pub struct Runner {
     disabled: Vec<&'static str>,
+    forced: Vec<&'static str>,
     verifies: bool,
     prints: bool,
     stresses_deopts: bool,
@@ -173,6 +195,10 @@ pub struct Runner {
 impl Runner {
     pub fn is_on(&self, pass: Pass) -> bool {
         !self.disabled.contains(&pass.name)
+    }
+
+    pub fn is_forced(&self, pass: Pass) -> bool {
+        self.forced.contains(&pass.name)
     }
 
     /// Runs a step that the tier cannot do without, and that returns how many changes it made.

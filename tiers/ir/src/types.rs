@@ -18,6 +18,8 @@ pub enum Repr {
     Bool,
     /// An address that is no JavaScript value.
     Word,
+    /// 256 bits of lanes.
+    Vector,
 }
 
 impl Repr {

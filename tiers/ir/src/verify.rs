@@ -12,9 +12,10 @@ impl Graph {
             (Op::Phi, ..) => self[node].repr,
             (Op::Convert(Conversion::Unsigned), ..) => Repr::Int32,
             (Op::Convert(Conversion::OddballAsNumber), ..) => Repr::Tagged,
-            (Op::Convert(_) | Op::Allocate { .. } | Op::Helper(_) | Op::Generic { .. }, ..)
+            (Op::Convert(_) | Op::Allocate { .. } | Op::Helper(_) | Op::Generic { .. } | Op::Vector(_), ..)
             | (_, Some(Condition::Truthy), _) => return None,
             (Op::Load(_) | Op::Store(_) | Op::LoadElement(_) | Op::StoreElement(_), _, 0) => return None,
+            (_, Some(Condition::AnyLane), _) => Repr::Vector,
             (Op::Store(field), ..) => field.repr(),
             (Op::StoreElement(ElementKind::Double | ElementKind::Float32Array | ElementKind::Float64Array), _, 2) => {
                 Repr::Float64

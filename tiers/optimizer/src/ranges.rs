@@ -59,7 +59,8 @@ struct Ranges {
     zero: NodeId,
 }
 
-pub fn run(sea: &mut Sea) -> u32 {
+/// With `spares_bounds`, bounds checks in loops stay, since the loop passes read the arrays' lengths from them.
+pub fn run(sea: &mut Sea, spares_bounds: bool) -> u32 {
     let (zero, count) = (sea.graph.int(0), sea.graph.nodes.len());
     let mut ranges = Ranges {
         ranges: vec![Range::INT32; count],
@@ -81,6 +82,9 @@ pub fn run(sea: &mut Sea) -> u32 {
             }
         }
         sea.walk(block, |sea, node| match sea.graph[node].op {
+            Op::Guard(Condition::IN_BOUNDS, when, _) if spares_bounds && sea.dominators.loop_of(block).is_some() => {
+                ranges.learn(sea, node, when)
+            }
             Op::Guard(condition, when, _) if ranges.settle(sea, condition, node) == Some(when) => {
                 sea.graph.replace(node, sea.graph[block].begin);
                 changes += 1;
@@ -104,7 +108,7 @@ pub fn run(sea: &mut Sea) -> u32 {
 }
 
 /// A comparison with this answer as `first + gap <= second`, where the flag says to swap the two.
-fn as_order(comparison: Comparison, answer: bool) -> Option<(i64, bool)> {
+pub fn as_order(comparison: Comparison, answer: bool) -> Option<(i64, bool)> {
     let (gap, swaps) = match comparison {
         Comparison::Less => (1, false),
         Comparison::LessOrEqual => (0, false),

@@ -14,6 +14,7 @@ use gearbox_ir::{Aliases, BlockId, Dominators, Graph, NodeId, Op, Verify};
 pub struct Sea<'a> {
     pub graph: &'a mut Graph,
     pub dominators: Dominators,
+    pub ledger: crate::loops::Ledger,
 }
 
 impl Verify for Sea<'_> {
@@ -24,12 +25,18 @@ impl Verify for Sea<'_> {
 
 impl<'a> Sea<'a> {
     pub fn new(graph: &'a mut Graph) -> Sea<'a> {
-        Sea { dominators: Dominators::new(graph), graph }
+        gearbox_ir::join_blocks(graph);
+        Sea { dominators: Dominators::new(graph), graph, ledger: Default::default() }
+    }
+
+    pub fn has_loops(&self) -> bool {
+        self.graph.order.iter().any(|&block| self.graph[block].is_loop)
     }
 
     /// Must follow any change to the edges between blocks.
     pub fn tidy_blocks(&mut self) {
         gearbox_ir::remove_unreachable_blocks(self.graph);
+        gearbox_ir::join_blocks(self.graph);
         self.dominators = Dominators::new(self.graph);
     }
 

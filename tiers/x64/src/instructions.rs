@@ -324,13 +324,18 @@ impl Assembler {
         let (dst, src) = (dst.into(), src.into());
         let code = match (dst, src) {
             _ if dst == src => return,
-            (Arg::Xmm(_), Arg::Xmm(_)) => Movaps_xmm_xmmm128,
-            (Arg::Xmm(_), Arg::Mem(_) | Arg::Data(_)) => Movsd_xmm_xmmm64,
-            (Arg::Mem(_), _) => Movsd_xmmm64_xmm,
-            (Arg::Xmm(_), _) => Movq_xmm_rm64,
-            _ => Movq_rm64_xmm,
+            (Arg::Xmm(_), Arg::Xmm(_)) => [Movaps_xmm_xmmm128, VEX_Vmovaps_xmm_xmmm128],
+            (Arg::Xmm(_), Arg::Mem(_) | Arg::Data(_)) => [Movsd_xmm_xmmm64, VEX_Vmovsd_xmm_m64],
+            (Arg::Mem(_), _) => [Movsd_xmmm64_xmm, VEX_Vmovsd_m64_xmm],
+            (Arg::Xmm(_), _) => [Movq_xmm_rm64, VEX_Vmovq_xmm_rm64],
+            _ => [Movq_rm64_xmm, VEX_Vmovq_rm64_xmm],
         };
-        self.op2(code, (dst, Qword), (src, Qword));
+        self.op2(self.for_processor(code), (dst, Qword), (src, Qword));
+    }
+
+    /// Picks the SSE or the AVX form. Mixing them is slow while vectors are in use.
+    fn for_processor(&self, codes: [Code; 2]) -> Code {
+        codes[usize::from(self.has_avx)]
     }
 
     /// Uses `SCRATCH`.
@@ -358,7 +363,11 @@ impl Assembler {
 
     /// Sets the flags as an unsigned comparison would, and all of zero, parity and carry for NaN.
     pub fn compare_floats(&mut self, lhs: Xmm, rhs: impl Into<Arg>) {
-        self.op2(Ucomisd_xmm_xmmm64, (lhs.into(), Qword), (rhs.into(), Qword));
+        self.op2(
+            self.for_processor([Ucomisd_xmm_xmmm64, VEX_Vucomisd_xmm_xmmm64]),
+            (lhs.into(), Qword),
+            (rhs.into(), Qword),
+        );
     }
 
     /// These instructions keep the upper half of their destination, and so would wait for whatever last wrote it.
@@ -368,51 +377,66 @@ impl Assembler {
         }
     }
 
+    fn merging(&mut self, [sse, avx]: [Code; 2], dst: Xmm, src: (Arg, Size)) {
+        self.break_dependency(dst, src.0);
+        let dst = (dst.into(), Qword);
+        if self.has_avx { self.emit(avx, [dst, dst, src]) } else { self.op2(sse, dst, src) }
+    }
+
     pub fn sqrt(&mut self, dst: Xmm, src: Xmm) {
-        self.break_dependency(dst, src.into());
-        self.op2(Sqrtsd_xmm_xmmm64, (dst.into(), Qword), (src.into(), Qword));
+        self.merging([Sqrtsd_xmm_xmmm64, VEX_Vsqrtsd_xmm_xmm_xmmm64], dst, (src.into(), Qword));
     }
 
     pub fn round(&mut self, rounding: Rounding, dst: Xmm, src: Xmm) {
-        const NO_EXCEPTION: i32 = 8;
+        let (to, from) = (Register::from(dst), Register::from(src));
+        if self.has_avx {
+            return self.encode(Instruction::with4(
+                VEX_Vroundsd_xmm_xmm_xmmm64_imm8,
+                to,
+                from,
+                from,
+                rounding.immediate(),
+            ));
+        }
         self.break_dependency(dst, src.into());
-        self.encode(Instruction::with3(
-            Roundsd_xmm_xmmm64_imm8,
-            Register::from(dst),
-            Register::from(src),
-            rounding as i32 | NO_EXCEPTION,
-        ));
+        self.encode(Instruction::with3(Roundsd_xmm_xmmm64_imm8, to, from, rounding.immediate()));
     }
 
     /// Converts a signed integer of 32 or 64 bits.
     pub fn int_to_float(&mut self, size: Size, dst: Xmm, src: impl Into<Arg>) {
-        let src = src.into();
-        self.break_dependency(dst, src);
-        self.op2(if size == Qword { Cvtsi2sd_xmm_rm64 } else { Cvtsi2sd_xmm_rm32 }, (dst.into(), Qword), (src, size));
+        let codes = match size {
+            Qword => [Cvtsi2sd_xmm_rm64, VEX_Vcvtsi2sd_xmm_xmm_rm64],
+            _ => [Cvtsi2sd_xmm_rm32, VEX_Vcvtsi2sd_xmm_xmm_rm32],
+        };
+        self.merging(codes, dst, (src.into(), size));
     }
 
     /// Rounds toward zero. What does not fit gives the most negative integer.
     pub fn float_to_int(&mut self, size: Size, dst: Gpr, src: Xmm) {
-        self.op2(
-            if size == Qword { Cvttsd2si_r64_xmmm64 } else { Cvttsd2si_r32_xmmm64 },
-            (dst.into(), size),
-            (src.into(), Qword),
-        );
+        let codes = match size {
+            Qword => [Cvttsd2si_r64_xmmm64, VEX_Vcvttsd2si_r64_xmmm64],
+            _ => [Cvttsd2si_r32_xmmm64, VEX_Vcvttsd2si_r32_xmmm64],
+        };
+        self.op2(self.for_processor(codes), (dst.into(), size), (src.into(), Qword));
     }
 
     /// Converts a 32-bit float in a register or in memory.
     pub fn single_to_double(&mut self, dst: Xmm, src: impl Into<Arg>) {
-        let src = src.into();
-        self.break_dependency(dst, src);
-        self.op2(Cvtss2sd_xmm_xmmm32, (dst.into(), Qword), (src, Qword));
+        self.merging([Cvtss2sd_xmm_xmmm32, VEX_Vcvtss2sd_xmm_xmm_xmmm32], dst, (src.into(), Qword));
     }
 
     pub fn double_to_single(&mut self, dst: Xmm, src: Xmm) {
-        self.break_dependency(dst, src.into());
-        self.op2(Cvtsd2ss_xmm_xmmm64, (dst.into(), Qword), (src.into(), Qword));
+        self.merging([Cvtsd2ss_xmm_xmmm64, VEX_Vcvtsd2ss_xmm_xmm_xmmm64], dst, (src.into(), Qword));
     }
 
     pub fn store_single(&mut self, dst: Mem, src: Xmm) {
-        self.op2(Movss_xmmm32_xmm, (dst.into(), Qword), (src.into(), Qword));
+        self.op2(self.for_processor([Movss_xmmm32_xmm, VEX_Vmovss_m32_xmm]), (dst.into(), Qword), (src.into(), Qword));
+    }
+}
+
+impl Rounding {
+    pub(crate) const fn immediate(self) -> i32 {
+        const NO_EXCEPTION: i32 = 8;
+        self as i32 | NO_EXCEPTION
     }
 }

@@ -22,6 +22,7 @@ mod js;
 mod memory;
 mod operands;
 mod stubs;
+mod vectors;
 
 pub use assembler::{Assembler, Hole, Label, Relocatable, Site, Target};
 pub use disassemble::{Decoded, decode, disassemble};
@@ -29,3 +30,4 @@ pub use instructions::{Alu, FloatOp, Rounding, Shift};
 pub use js::{Counting, frame_slot, vm_field};
 pub use operands::*;
 pub use stubs::{Helper, Stub, set_up};
+pub use vectors::{Lanewise, Packing, has_vectors};

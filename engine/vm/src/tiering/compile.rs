@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use gearbox_bytecode::{Instruction, Pc};
 
 use super::{Artifact, Compilation, Job, Request};
-use crate::events::Event;
+use crate::events::{Event, RemarkRecord};
 use crate::profile::Chore;
 use crate::{Code, Frame, Gc, Value, Vm, Watch, trace_fields};
 
@@ -134,6 +134,7 @@ impl Vm {
         let start = Instant::now();
         let (code_bytes, inlined_bytecode_bytes) = (artifact.code.len(), artifact.inlined_bytecode_bytes);
         let (passes, operations) = (std::mem::take(&mut artifact.passes), std::mem::take(&mut artifact.operations));
+        let remarks = std::mem::take(&mut artifact.remarks);
         let installed = self.without_collection(|vm| vm.install(pending, artifact));
         let compile_ns = (spent + start.elapsed()).as_nanos() as u64;
         if let Some(&machine_code) = code.progress.installed.last().filter(|_| installed) {
@@ -149,6 +150,7 @@ impl Vm {
             code_bytes,
             installed,
             passes,
+            remarks: remarks.iter().map(|remark| remark.record(code)).collect(),
             operations,
             instructions: match vm.options.flag("coverage") {
                 true => code.bytecode().instructions.iter().map(Instruction::name).collect(),
@@ -164,5 +166,22 @@ impl Vm {
             tier: vm.tiering.descriptions[tier].name,
             message,
         });
+    }
+}
+
+impl super::LoopRemark {
+    fn record(&self, root: Gc<Code>) -> RemarkRecord {
+        let line = |(code, pc)| crate::StackEntry { code, pc, is_construct: false }.position().line;
+        let (code, back_edge) = root.locate(self.position);
+        let header = code
+            .bytecode()
+            .flow()
+            .loops
+            .iter()
+            .find(|found| found.back_edge == back_edge)
+            .map_or(back_edge, |found| found.header);
+        let fill = |text: String, &culprit: &u32| text.replacen("{}", &line(root.locate(culprit)).to_string(), 1);
+        let text = self.culprits.iter().fold(self.text.to_owned(), fill);
+        RemarkRecord { pass: self.pass, line: line((code, header)), applied: self.is_applied, text }
     }
 }

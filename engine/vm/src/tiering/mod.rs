@@ -21,7 +21,7 @@ pub use machine_code::{Backend, CodeMemory, CodeSpace, MachineCode};
 pub use policy::{Candidate, Counters, TieringPolicy};
 pub use replay::{Decision, Recording, Replay};
 use rustc_hash::FxHashMap;
-pub use tier::{Artifact, Compilation, Job, Request, Tier};
+pub use tier::{Artifact, Compilation, Job, LoopRemark, Request, Tier};
 
 use crate::events::Event;
 use crate::interpreter::Start;

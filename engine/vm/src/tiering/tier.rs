@@ -85,8 +85,21 @@ pub struct Artifact {
     pub positions: Vec<(u32, u32)>,
     pub inlined_bytecode_bytes: usize,
     pub passes: Vec<PassRecord>,
+    pub remarks: Vec<LoopRemark>,
     /// The names of the operations that were emitted, each once. Filled only under the option `coverage`.
     pub operations: Vec<&'static str>,
     /// From [`Vm::start_listing`].
     pub listing: crate::inspection::Listing,
+}
+
+/// What a pass did to a loop, or why it did not.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub struct LoopRemark {
+    pub pass: &'static str,
+    /// The position of the loop's back edge.
+    pub position: u32,
+    pub is_applied: bool,
+    /// Each `{}` stands for the line of the next of `culprits`, which are positions too.
+    pub text: &'static str,
+    pub culprits: [u32; 2],
 }

@@ -1,7 +1,7 @@
 //! Registers at the start of a block, and the moves that make each predecessor agree with them.
 
-use crate::{BlockId, Loc, NodeId, Step};
-use gearbox_x64::SCRATCH2;
+use crate::{BlockId, Loc, NodeId, Repr, Step};
+use gearbox_x64::{FLOAT_SCRATCH2, SCRATCH2};
 use smallvec::SmallVec;
 
 use super::{Allocator, REGISTERS, Registers, location};
@@ -81,7 +81,7 @@ impl Allocator<'_> {
             let ends = graph[block].predecessors.iter().map(|&predecessor| self.live.span(predecessor).end);
             let (start, end) =
                 ends.fold((self.position, self.live.end(phi)), |(start, end), at| (start.min(at), end.max(at)));
-            self.phi_places[phi.index()] = self.new_slot(start, end);
+            self.phi_places[phi.index()] = self.new_slot(phi, start, end);
             self.values[phi.index()].home = self.phi_places[phi.index()];
         }
     }
@@ -104,7 +104,7 @@ impl Allocator<'_> {
 
     /// Adds the moves at the end of predecessor number `index`.
     fn connect(&mut self, block: BlockId, index: usize, wanted: &Registers) {
-        let (graph, mut moves) = (self.graph, SmallVec::<[(Loc, Loc); 16]>::new());
+        let (graph, mut moves) = (self.graph, Moves::new());
         let predecessor = graph[block].predecessors[index];
         let (arriving, start) = (self.exits[predecessor.index()], self.live.span(block).start);
         let kept = (0..REGISTERS).filter_map(|register| {
@@ -114,7 +114,7 @@ impl Allocator<'_> {
         let phis = graph[block].phis.iter().map(|&phi| (graph.inputs(phi)[index], self.phi_places[phi.index()]));
         for (value, to) in phis.chain(kept).collect::<SmallVec<[_; 16]>>() {
             let from = find(&arriving, value).map(location).unwrap_or_else(|| self.home(value));
-            moves.extend((from != to).then_some((from, to)));
+            moves.extend((from != to).then_some((from, to, graph[value].repr)));
         }
         let first = self.moves.len();
         order_moves(&mut moves, &mut self.moves);
@@ -122,17 +122,21 @@ impl Allocator<'_> {
     }
 }
 
+/// From, to, and what is moved.
+type Moves = SmallVec<[(Loc, Loc, Repr); 16]>;
+
 /// Turns moves that are meant to happen at once into steps.
-fn order_moves(moves: &mut SmallVec<[(Loc, Loc); 16]>, steps: &mut Vec<Step>) {
+fn order_moves(moves: &mut Moves, steps: &mut Vec<Step>) {
     while !moves.is_empty() {
-        if let Some(index) = moves.iter().position(|&(_, to)| moves.iter().all(|&(from, _)| from != to)) {
-            let (from, to) = moves.swap_remove(index);
-            steps.push(Step::Move { from, to });
+        if let Some(index) = moves.iter().position(|&(_, to, _)| moves.iter().all(|&(from, ..)| from != to)) {
+            let (from, to, repr) = moves.swap_remove(index);
+            steps.push(Step::moving(repr, from, to));
         } else {
             // Only cycles are left.
-            let (saved, spare) = (moves[0].1, Loc::Gpr(SCRATCH2));
-            steps.push(Step::Move { from: saved, to: spare });
-            moves.iter_mut().filter(|(from, _)| *from == saved).for_each(|(from, _)| *from = spare);
+            let (saved, _, repr) = moves[0];
+            let spare = if repr == Repr::Vector { Loc::Xmm(FLOAT_SCRATCH2) } else { Loc::Gpr(SCRATCH2) };
+            steps.push(Step::moving(repr, saved, spare));
+            moves.iter_mut().filter(|(from, ..)| *from == saved).for_each(|(from, ..)| *from = spare);
         }
     }
 }

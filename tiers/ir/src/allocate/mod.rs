@@ -90,7 +90,7 @@ pub fn allocate_registers(graph: &Graph) -> Allocation {
 impl Allocator<'_> {
     /// The registers that can hold a value.
     pub fn class(&self, value: NodeId) -> Range<usize> {
-        if self.graph[value].repr == Repr::Float64 { GENERAL..REGISTERS } else { 0..GENERAL }
+        if matches!(self.graph[value].repr, Repr::Float64 | Repr::Vector) { GENERAL..REGISTERS } else { 0..GENERAL }
     }
 
     #[inline]
@@ -114,12 +114,16 @@ impl Allocator<'_> {
     #[inline]
     pub fn home(&mut self, value: NodeId) -> Loc {
         if self.values[value.index()].home == Loc::None {
-            self.values[value.index()].home = self.new_slot(self.live.start(value), self.live.end(value));
+            self.values[value.index()].home = self.new_slot(value, self.live.start(value), self.live.end(value));
         }
         self.values[value.index()].home
     }
 
-    pub fn new_slot(&mut self, start: u32, end: u32) -> Loc {
+    pub fn new_slot(&mut self, value: NodeId, start: u32, end: u32) -> Loc {
+        if self.graph[value].repr == Repr::Vector {
+            self.slots.extend([end; 4]);
+            return Loc::Slot(self.slots.len() as u32 - 4);
+        }
         let nearest = self.slots.len().saturating_sub(SLOT_SEARCH);
         let slot = (nearest..self.slots.len()).find(|&slot| self.slots[slot] < start).unwrap_or_else(|| {
             self.slots.push(0);
@@ -188,7 +192,7 @@ impl Allocator<'_> {
 
     fn load(&mut self, value: NodeId, taken: &mut u32) -> usize {
         let (register, from) = (self.find_register(value, *taken), self.home(value));
-        self.steps.push(Step::Move { from, to: location(register) });
+        self.steps.push(Step::moving(self.graph[value].repr, from, location(register)));
         self.put(value, register);
         *taken |= 1 << register;
         register
@@ -225,7 +229,7 @@ impl Allocator<'_> {
     fn finish(self) -> Allocation {
         let (mut steps, mut block) = (Vec::with_capacity(self.steps.len() * 5 / 4 + self.moves.len()), BlockId::new(0));
         let store = |value: NodeId, from: Loc| match self.values[value.index()].home {
-            to @ Loc::Slot(_) if to != from => Some(Step::Move { from, to }),
+            to @ Loc::Slot(_) if to != from => Some(Step::moving(self.graph[value].repr, from, to)),
             _ => None,
         };
         for &step in &self.steps {
@@ -241,7 +245,7 @@ impl Allocator<'_> {
                     );
                 }
                 Step::Node(node, first) => steps.extend(store(node, self.locations[first as usize])),
-                Step::Move { .. } => {}
+                Step::Move { .. } | Step::MoveVector { .. } => {}
             }
         }
         Allocation { steps, locations: self.locations, slot_count: self.slots.len() as u32 }

@@ -83,7 +83,7 @@ impl Builder<'_> {
                 self.frame.pc = pc;
                 let Ok(values) = self.merge(edges) else { continue };
                 let live = self.frame.flow.live_before(pc).iter();
-                live.zip(values).for_each(|(reg, value)| self.frame.registers[reg.index()] = value);
+                live.zip(values).for_each(|(reg, value)| self.assign(reg, value));
                 if count == 1 {
                     self.run_straight(pc);
                 } else if self.instruction(self.frame.bytecode.instructions[pc.index()]).is_ok() {
@@ -114,6 +114,13 @@ impl Builder<'_> {
     pub(super) fn get(&mut self, reg: Reg) -> NodeId {
         let node = self.current(self.frame.registers[reg.index()]);
         self.refined(node)
+    }
+
+    /// Gives a register its value on the current path. The callee is kept as it is, since not every edge carries it.
+    pub(super) fn assign(&mut self, reg: Reg, value: NodeId) {
+        if reg != Reg::CALLEE {
+            self.frame.registers[reg.index()] = value;
+        }
     }
 
     pub(super) fn set(&mut self, reg: Reg, value: NodeId) {
@@ -205,7 +212,6 @@ impl Builder<'_> {
         let entries: SmallVec<[(Reg, NodeId); 8]> =
             changed.map(|reg| (reg, self.best_form(self.frame.registers[reg.index()], false))).collect();
         let hoisting = [Hoisting::Eager, Hoisting::Careful].get(usize::from(self.exits_at(found.back_edge))).copied();
-        let entry_state = hoisting.map(|hoisting| (self.state_before(), hoisting));
         self.start_block();
 
         let block = self.path.block;
@@ -213,7 +219,8 @@ impl Builder<'_> {
         let open = OpenLoop { header: found.header, back_edge: found.back_edge, block, phis };
         open.phis.iter().for_each(|&(reg, phi)| self.frame.registers[reg.index()] = phi);
         let begin = self.graph[block].begin;
-        (self.graph[block].entry_state, self.graph[begin].origin) = (entry_state, self.frame.base + found.back_edge.0);
+        let loop_state = hoisting.map(|hoisting| (self.state_before(), hoisting));
+        (self.graph[block].loop_state, self.graph[begin].origin) = (loop_state, self.frame.base + found.back_edge.0);
         self.frame.loops.push(open);
         self.forget(Aliases::ALL);
         self.path.checkpoint = None;

@@ -351,9 +351,10 @@ impl Builder<'_> {
         anchor: Option<NodeId>,
     ) -> Reached<()> {
         let (kind, word) = (group.kind, self.encoded(value, group)?);
-        let store = |builder: &mut Self, _| {
+        let store = |builder: &mut Self, bounds_check| {
             let storage = builder.storage(object, kind, anchor);
             let store = builder.append(Op::StoreElement(kind), Repr::None, &[storage, index, word]);
+            builder.graph[store].anchor = bounds_check;
             builder.commit(store);
             if kind.is_read_as_written() {
                 builder.remember(Op::LoadElement(kind), &[storage, index], word);

@@ -324,7 +324,7 @@ impl Builder<'_> {
         for index in 0..self.path.virtuals.objects.len() {
             self.escape(self.path.virtuals.objects[index].node);
         }
-        live.iter().for_each(|reg| self.frame.registers[reg.index()] = self.current(self.frame.registers[reg.index()]));
+        live.iter().for_each(|reg| self.assign(reg, self.current(self.frame.registers[reg.index()])));
     }
 
     /// Called between instructions.

@@ -51,6 +51,10 @@ impl Emitter<'_> {
                 self.asm.cmp(Qword, self.gpr(0), 0);
                 Some(Cond::ZERO)
             }
+            Condition::AnyLane => {
+                self.asm.test_lanes(self.xmm(0));
+                Some(Cond::NOT_ZERO)
+            }
             Condition::Truthy => self.set_flags_for_truth(),
             _ => None,
         }

@@ -41,7 +41,7 @@ impl Emitter<'_> {
         self.asm.mov(Dword, place, value);
     }
 
-    fn element(&mut self, kind: ElementKind) -> Mem {
+    pub(super) fn element(&mut self, kind: ElementKind) -> Mem {
         let (size, start) = (kind.byte_size() as u8, if kind.is_dense() { offset::BUFFER_DATA } else { 0 });
         if let Some(index) = self.constant(1) {
             return self.address(start + index as i32 * i32::from(size));

@@ -6,6 +6,7 @@ mod exits;
 mod memory;
 mod moves;
 mod numbers;
+mod vectors;
 
 use gearbox_vm::tiering::{Artifact, ExitTable, LOOP_COST, Reason};
 use gearbox_x64::Size::{Dword, Qword};
@@ -127,6 +128,7 @@ impl Emitter<'_> {
         for &step in &steps[1..] {
             match step {
                 Step::Move { from, to } => self.move_value(to, from),
+                Step::MoveVector { from, to } => self.move_vector(to, from),
                 Step::Node(node, first) => {
                     (self.node, self.locations) = (node, &allocation.locations[first as usize..]);
                     self.exits.start_node();
@@ -147,7 +149,9 @@ impl Emitter<'_> {
 
     fn operation(&mut self, block: BlockId) {
         let node = self.graph[self.node];
-        if self.stresses_deopts && node.placement() == crate::Placement::Checks {
+        // The state of a guard that was a branch is right only if the guard fails.
+        let was_branch = matches!(node.op, Op::Guard(_, _, Reason::NeverExecuted));
+        if self.stresses_deopts && node.placement() == crate::Placement::Checks && !was_branch {
             let exit = self.exit(Reason::Stress);
             self.asm.sub(Dword, vm_field(gearbox_vm::abi::offset::VM_GUARDS_UNTIL_DEOPT), 1);
             self.asm.jump_if(Cond::LessOrEqual, exit);
@@ -183,6 +187,7 @@ impl Emitter<'_> {
             Op::Helper(helper) => self.helper(helper),
             Op::Call { callee, flags, catches } => self.call(callee, flags, catches),
             Op::Generic { stub, site, catches, .. } => self.generic(stub, site, catches),
+            Op::Vector(op) => self.vector(op),
             Op::Poll(header) => {
                 let (counting, exit) =
                     (self.graph.counting.expect("only counting code polls"), self.exit(Reason::TierUp));
@@ -257,6 +262,7 @@ impl Emitter<'_> {
             exits: ExitTable { registers: self.graph.state_registers.clone(), ..table },
             positions: self.positions.into_iter().map(|(start, position)| (offset_of(start), position)).collect(),
             invalidation_points: points.into_iter().map(offset_of).collect(),
+            remarks: self.graph.remarks.clone(),
             inlined_bytecode_bytes: self.graph.inlined_bytecode_bytes,
             ..Artifact::default()
         }

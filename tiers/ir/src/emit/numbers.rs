@@ -27,6 +27,7 @@ impl Emitter<'_> {
                 Some(exit) => self.asm.float_to_exact_int(self.output(), self.xmm(0), false, exit),
                 None => self.asm.float_to_int(Dword, self.output(), self.xmm(0)),
             },
+            (Conversion::Address, _) => self.asm.mov(Dword, self.output(), self.gpr(0)),
             (Conversion::OddballAsNumber, _) => self.oddball_as_number(),
             (_, Repr::Tagged) if conversion != Conversion::Tagged => self.unbox(conversion),
             _ => self.move_value(self.locations[0], self.input(0)),

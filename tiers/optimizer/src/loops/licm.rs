@@ -25,9 +25,6 @@ struct Mover {
 }
 
 pub fn run(sea: &mut Sea) -> u32 {
-    if !sea.graph.order.iter().any(|&block| sea.graph[block].is_loop) {
-        return 0;
-    }
     let (order, writes) = (sea.order(), sea.loop_writes());
     let mut block_ranks = vec![0; sea.graph.blocks.len()];
     (0..).zip(&order).for_each(|(rank, block)| block_ranks[block.index()] = rank);
@@ -45,7 +42,8 @@ pub fn run(sea: &mut Sea) -> u32 {
 impl Mover {
     fn empty_loop(&mut self, sea: &mut Sea, blocks: &[BlockId], (rank, entry_rank): (u32, u32), writes: Aliases) {
         let (header, latch) = (blocks[0], blocks[blocks.len() - 1]);
-        let (entry, entry_state) = (sea.graph[header].predecessors[0], sea.graph[header].entry_state);
+        let (entry, loop_state) = (sea.graph[header].predecessors[0], sea.graph[header].loop_state);
+        let mut entry_state = None;
         for &block in blocks {
             let is_certain = sea.dominators.dominates(block, latch);
             let is_invariant =
@@ -57,20 +55,21 @@ impl Mover {
             if sea.dominators.loop_of(block) != Some(header) || !(is_certain || is_likely) {
                 continue;
             }
-            let state = entry_state.filter(|&(_, hoisting)| {
+            let moves_checks = loop_state.is_some_and(|(_, hoisting)| {
                 is_certain || (hoisting == Hoisting::Eager && !self.is_avoidable[block.index()])
             });
             let mut nodes = std::mem::take(&mut sea.graph[block].nodes);
             nodes.retain(|&node| {
                 let is_check = sea.graph[node].state.is_some();
-                if (is_check && state.is_none()) || !self.is_movable(sea, node, rank, writes) {
+                if (is_check && !moves_checks) || !self.is_movable(sea, node, rank, writes) {
                     return sea.graph[node].op != Op::Alias;
                 }
                 if is_check {
+                    entry_state = entry_state.or_else(|| sea.graph.entry_state(header));
                     let origin = sea.graph[sea.graph[header].begin].origin;
                     let anchor = sea.graph[node].anchor.filter(|&anchor| self.is_before(sea, anchor, rank));
                     let check = &mut sea.graph[node];
-                    (check.state, check.origin, check.anchor) = (state.map(|(state, _)| state), origin, anchor);
+                    (check.state, check.origin, check.anchor) = (entry_state, origin, anchor);
                     if let Op::Guard(_, _, reason) = &mut check.op {
                         *reason = Reason::Hoisted;
                     }
