@@ -27,7 +27,7 @@ pub use shape::{Field, Location, Shape};
 pub(crate) use sparse::SparseElements;
 pub use typed_array::{ArrayBuffer, JsTypedArray, MAX_BYTE_LENGTH, TypedArray};
 
-use crate::heap::{Buffer, CellFlags, CellKind, Compact, Gc, Header, Trace, Tracer, copy_short};
+use crate::heap::{Buffer, CellFlags, CellKind, Compact, Gc, Header, Trace, Tracer};
 use crate::{Proto, Value, Vm};
 
 /// The start of every object. In-object slots, or the fields of a special kind of object, follow it.
@@ -140,11 +140,12 @@ impl Vm {
     }
 
     /// An object of a shape from [`Vm::literal_shape`], with a value for each key.
-    #[inline]
+    #[inline(always)]
     pub fn new_literal(&mut self, shape: Gc<Shape>, values: &[Value]) -> Object {
         assert!(values.len() == shape.count as usize && shape.count <= shape.inline_capacity.into());
         let object = self.allocate_object(shape);
-        copy_short(object.inline_slots(values.len()), values);
+        // Callers have just written the values one by one, and a wider load would wait for those stores.
+        object.inline_slots(values.len()).iter_mut().zip(values).for_each(|(slot, &value)| *slot = value);
         object
     }
 }
