@@ -54,6 +54,8 @@ pub struct Code {
     children: Box<[Child]>,
     pub template: Rc<FunctionTemplate>,
     pub bytecode: Option<Arc<Bytecode>>,
+    /// The bytecode's size, even after it has been freed.
+    pub(crate) bytecode_bytes: u32,
     pub progress: Progress,
     /// Invalidated when a second closure is made.
     sole_closure: Option<Gc<PropertyCell>>,
@@ -125,6 +127,7 @@ impl Vm {
             children: Box::default(),
             template,
             bytecode: None,
+            bytecode_bytes: 0,
             progress: Progress::default(),
             sole_closure: None,
             inlined: Vec::new(),
@@ -179,7 +182,12 @@ impl Gc<Code> {
     fn compile_and_link(mut self, vm: &mut Vm) -> JsResult<()> {
         let compiled = self.template.body.compile().map_err(|error| vm.source_error(error))?;
         let bytecode = compiled.bytecode;
-        self.constants = (*vm.constant_values(&bytecode.constants)).into();
+        // These two outlast the bytecode, since programs can tell their cells from new ones.
+        if self.bytecode_bytes == 0 {
+            self.constants = (*vm.constant_values(&bytecode.constants)).into();
+            self.children = compiled.children.into_iter().map(|template| (template, None)).collect();
+        }
+        self.bytecode_bytes = bytecode.size_in_bytes() as u32;
         vm.barrier(self);
         self.types = defaults(bytecode.instructions.len() as u32);
         self.properties = defaults(bytecode.sites.properties);
@@ -188,7 +196,6 @@ impl Gc<Code> {
         self.calls = defaults(bytecode.sites.calls);
         self.arrays = defaults(bytecode.sites.arrays);
         self.literal_shapes = defaults(bytecode.object_keys.len() as u32);
-        self.children = compiled.children.into_iter().map(|template| (template, None)).collect();
         (self.frame_size, self.parameter_count) = (bytecode.frame_size.into(), bytecode.parameter_count);
         (self.instructions, self.lists) = (bytecode.instructions.as_ptr(), bytecode.lists.as_ptr());
         vm.count_external_bytes(bytecode.size_in_bytes() * 3);
@@ -197,6 +204,18 @@ impl Gc<Code> {
             vm.function_number(self);
         }
         Ok(())
+    }
+
+    /// Frees the bytecode and feedback of a function that nothing is running, and returns the bytecode's size.
+    pub(crate) fn unlink(mut self) -> usize {
+        (self.types, self.properties, self.elements, self.globals, self.calls, self.arrays) = Default::default();
+        (self.literal_shapes, self.inlined, self.bytecode, self.frame_size) = Default::default();
+        (self.instructions, self.lists) = (std::ptr::null(), std::ptr::null());
+        self.bytecode_bytes as usize
+    }
+
+    pub(crate) fn inlined_callees(&self) -> impl Iterator<Item = Gc<Code>> {
+        self.inlined.iter().map(|call| call.callee)
     }
 
     /// A hash of the function's text that is the same in every run. Of a long text it takes only the start.
@@ -268,6 +287,7 @@ impl Gc<Code> {
 
     pub(crate) fn clear_cache(mut self, vm: &mut Vm, cache: CacheId) {
         match cache {
+            _ if self.bytecode.is_none() => {}
             CacheId::Property(site) => self.properties[site as usize].clear(),
             CacheId::Element(site) => self.elements[site as usize].named.iter_mut().for_each(|named| named.clear()),
             CacheId::Global(site) => self.globals[site as usize].cell = None,

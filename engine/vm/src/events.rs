@@ -45,6 +45,8 @@ pub enum Event {
         #[serde(skip_serializing_if = "BTreeSet::is_empty")]
         instructions: BTreeSet<&'static str>,
     },
+    /// Functions that had fallen out of use have lost this much code.
+    Ageing { machine_code_bytes: usize, bytecode_bytes: usize },
     /// A compiler failed. The function stays in a lower tier.
     Failure {
         function: String,

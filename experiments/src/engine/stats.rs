@@ -65,6 +65,7 @@ struct Stats {
     compilations: Vec<Timed>,
     deopts: Thinned,
     invalidations: Thinned,
+    ageings: Thinned,
     osr_entries: Thinned,
     collections: Thinned,
     failures: Vec<Timed>,
@@ -86,6 +87,7 @@ impl Stats {
             Event::Deopt { .. } => self.deopts.add(timed),
             Event::Invalidation { .. } => self.invalidations.add(timed),
             Event::Osr { .. } => self.osr_entries.add(timed),
+            Event::Ageing { .. } => self.ageings.add(timed),
             Event::Failure { .. } => self.failures.push(timed()),
             Event::Detail(_) => {}
         }

@@ -74,6 +74,7 @@ impl Run<'_> {
             parameter_count: usize::from(bytecode.parameter_count) + 1,
             register_count: usize::from(bytecode.frame_size) - Frame::HEADER_SLOTS,
             frame_bytes: Reg(bytecode.frame_size).index() * size_of::<u64>(),
+            age: code.progress.age,
             calls: code.progress.calls(),
             tier: self.vm.tier_of(code).unwrap_or(INTERPRETER),
             constants: bytecode.constants.iter().map(ToString::to_string).collect(),

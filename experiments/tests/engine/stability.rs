@@ -114,3 +114,29 @@ fn memory_stays_flat_while_objects_shapes_and_code_are_dropped() {
         assert!(peaks_kb[2] < peaks_kb[0] + 8000, "{tiers}: peak memory in kB went {peaks_kb:?}");
     });
 }
+
+#[test]
+fn unused_code_is_freed_and_comes_back_unchanged() {
+    let code = "const tag = (strings) => strings;
+        function old(i) {
+          if (i < 0) return new Error('late');
+          return [tag`site`, () => i];
+        }
+        function* counting() { for (let i = 0; ; i++) yield i; }
+        const functions = [old, counting], call = (which, i) => Reflect.apply(functions[which], undefined, [i]);
+        const numbers = call(1), error = call(0, -1), [site, closure] = call(0, 7);
+        for (let i = 0; i < 50; i++) { call(0, i); Reflect.apply(numbers.next, numbers, []); }
+        for (let i = 0; i < 12; i++) gc();
+        print(/old .*:3:/.test(error.stack), call(0, 1)[0] === site, closure(), numbers.next().value);";
+    for tiers in tier_subsets() {
+        let freed = |options: &str| {
+            let (lab, output) = run(&tiers, &format!("{options} --stats stats.json"), code);
+            assert_eq!(output, "true true 7 50\n", "{tiers}");
+            let stats: serde_json::Value = serde_json::from_str(&lab.read("stats.json")).unwrap();
+            let ageings = stats["ageings"].as_array().unwrap();
+            ["bytecode_bytes", "machine_code_bytes"].map(|key| ageings.iter().any(|ageing| ageing[key] != 0))
+        };
+        assert_eq!(freed(""), [true, tiers != INTERPRETER], "{tiers}");
+        assert_eq!(freed("--set code.max_age=0"), [false; 2], "{tiers}");
+    }
+}

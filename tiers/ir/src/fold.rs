@@ -161,6 +161,7 @@ fn int(graph: &mut Graph, operator: BinaryOp, overflow: Overflow, lhs: NodeId, r
                 let sum = graph.constant_int(graph.input(lhs, 1))?.wrapping_add(constant);
                 rewritten(Add, overflow, graph.input(lhs, 0), graph.int(sum))
             }
+            (Mul, -1) if overflow == Overflow::Wraps => rewritten(Sub, overflow, graph.int(0), lhs),
             (And, 0) => Some(Folded::Node(rhs)),
             _ => None,
         },

@@ -168,6 +168,9 @@ impl Vm {
         self.runs.fill(Run::default());
         self.heap.sweep(kind, tracer.external_bytes);
         self.heap.pacing.adapt(kind, tracer.work * 8);
+        if kind == Collection::Major {
+            self.age_code();
+        }
         self.emit(|vm| Event::Collection { kind, pause_ns: start.elapsed().as_nanos() as u64, bytes: vm.heap_bytes() });
     }
 

@@ -110,7 +110,7 @@ impl Profiler {
                 id: code.profile_id(),
                 name: code.template.display_name(),
                 line: None,
-                bytecode_bytes: code.bytecode().size_in_bytes(),
+                bytecode_bytes: code.bytecode_bytes as usize,
                 calls: None,
                 compile_ns: BTreeMap::new(),
                 compiled_at_ns: None,
@@ -135,7 +135,7 @@ impl Vm {
         self.resolve_sightings();
         let mut profiler = self.profiler.take()?;
         let functions = self.watched_cells().iter().filter(|cell| cell.kind == CellKind::Code);
-        for code in functions.map(|cell| cell.cast::<Code>()).filter(|code| code.bytecode.is_some()) {
+        for code in functions.map(|cell| cell.cast::<Code>()).filter(|code| code.bytecode_bytes > 0) {
             let calls = self.counted_calls(code);
             if calls.is_some() || profiler.numbers.contains_key(&identity(code)) {
                 let number = profiler.number(code);

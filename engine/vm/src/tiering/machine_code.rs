@@ -185,7 +185,7 @@ impl Vm {
         true
     }
 
-    fn update_entry(&mut self, mut code: Gc<Code>) {
+    pub(super) fn update_entry(&mut self, mut code: Gc<Code>) {
         let best = code.progress.best(None);
         code.has_machine_code = best.is_some();
         code.entry = best.map_or(self.tiering.interpreter_entry(), |(_, entry)| entry);
@@ -213,6 +213,14 @@ impl Vm {
         owner.progress.installed.retain(|&other| other != code);
         owner.note_deopt();
         self.update_entry(owner);
+    }
+}
+
+impl Gc<MachineCode> {
+    /// Gives up code that no frame is in, and returns its size.
+    pub(super) fn retire(mut self) -> usize {
+        self.is_valid = false;
+        self.memory.addresses().len()
     }
 }
 

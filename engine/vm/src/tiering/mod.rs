@@ -4,6 +4,7 @@
 //! work is installed, the policy is asked which tier the function should be in, and the frame may move to better code.
 
 mod commands;
+mod ageing;
 mod compile;
 mod deopt;
 mod exits;
@@ -44,6 +45,8 @@ pub struct Progress {
     granted: i32,
     /// How often its optimized code has been thrown away.
     pub deopts: u32,
+    /// How many major collections there have been since it last ran.
+    pub age: u32,
     /// For each of its instructions, how often a check made for it has failed, in any function's code, and the
     /// serial number of the first compilation to know that. Checks moved out of a loop count for its back edge.
     exits: Option<Box<FxHashMap<Pc, (u8, u32)>>>,
@@ -156,6 +159,7 @@ impl Vm {
     ) -> Option<(Gc<MachineCode>, usize)> {
         let mut code = frame.closure().code;
         code.progress.hotness += code.unreported_hotness();
+        self.wake(code);
         if self.tiering.tiers.is_empty() {
             code.grant(i32::MAX);
             return None;

@@ -28,9 +28,11 @@ pub fn rewrite(sea: &mut Sea, original: &Loop, is_forced: bool) -> Checked<&'sta
         replace_counter(Front::new(sea, &[original]), original, counter, other);
         return Ok("another variable took its counter's place");
     }
+    // Otherwise the difference between the two would take the register that is saved.
+    let starts_at_constant = |phi| graph.constant_bits(graph.input(phi, 0)).is_some();
     // What strength reduction has made is not undone.
     let is_derivable = |&(other, step): &(Induction, i32)| {
-        !sea.ledger.reduced.contains(&other.phi) && (is_forced || (1..=9).contains(&step.abs()))
+        !sea.ledger.reduced.contains(&other.phi) && (is_forced || (step.abs() <= 9 && starts_at_constant(other.phi) && starts_at_constant(counter.phi)))
     };
     let derivable: Vec<_> = others.into_iter().filter(is_derivable).collect();
     require(!derivable.is_empty(), Refusal::since("each of its variables is cheaper to step than to compute"))?;
