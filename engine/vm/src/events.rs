@@ -46,7 +46,10 @@ pub enum Event {
         instructions: BTreeSet<&'static str>,
     },
     /// Functions that had fallen out of use have lost this much code.
-    Ageing { machine_code_bytes: usize, bytecode_bytes: usize },
+    Ageing {
+        machine_code_bytes: usize,
+        bytecode_bytes: usize,
+    },
     /// A compiler failed. The function stays in a lower tier.
     Failure {
         function: String,

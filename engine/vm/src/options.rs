@@ -39,7 +39,11 @@ impl Default for Options {
         let mut options = Options(Vec::new());
         options.declare("concurrent", Flag(true), "compile in the background; false makes tiering repeat exactly");
         options.declare("heap.max_mb", Count(2048), "past this many megabytes, the script ends as out of memory");
-        options.declare("code.max_age", Count(8), "free the code of a function that has not run for this many major collections; 0 for never");
+        options.declare(
+            "code.max_age",
+            Count(8),
+            "free the code of a function that has not run for this many major collections; 0 for never",
+        );
         options.declare(
             "code.max_mb",
             Count(256),

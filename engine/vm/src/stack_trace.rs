@@ -23,7 +23,11 @@ impl StackEntry {
     /// The byte offset in the source.
     pub fn offset(&self) -> u32 {
         // An error may outlive the bytecode of the function that threw it.
-        let bytecode = self.code.bytecode.clone().or_else(|| (self.code.bytecode_bytes > 0).then(|| self.code.template.body.compile().ok())?.map(|compiled| compiled.bytecode));
+        let bytecode = self.code.bytecode.clone().or_else(|| {
+            (self.code.bytecode_bytes > 0)
+                .then(|| self.code.template.body.compile().ok())?
+                .map(|compiled| compiled.bytecode)
+        });
         let position = bytecode.as_ref().and_then(|bytecode| bytecode.positions.get(self.pc.index()));
         position.copied().unwrap_or(self.code.template.span.start)
     }

@@ -19,6 +19,8 @@ pub struct Bytecode {
     register_count: usize,
     frame_bytes: usize,
     /// As far as they were counted: the highest tier does not.
+    /// Major collections since it last ran.
+    age: u32,
     calls: u64,
     tier: &'static str,
     instructions: Vec<Line>,
@@ -85,13 +87,13 @@ impl Run<'_> {
 
 impl fmt::Display for Bytecode {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Bytecode { place, length, parameter_count, register_count, frame_bytes, calls, tier, .. } = self;
+        let Bytecode { place, length, parameter_count, register_count, frame_bytes, age, calls, tier, .. } = self;
         writeln!(f, "{} ({place})", place.function)?;
         writeln!(
             f,
             "  length {length} bytes, parameter count {parameter_count}, register count {register_count}, frame size {frame_bytes} bytes"
         )?;
-        writeln!(f, "  hotness {calls} calls, now in the {tier}")?;
+        writeln!(f, "  age {age}, hotness {calls} calls, now in the {tier}")?;
         for Line { pc, offset, line, column, bytes, text, feedback, quote } in &self.instructions {
             quote.iter().try_for_each(|quote| writeln!(f, "  ; {quote}"))?;
             let (pc, position) = (Pc(*pc).to_string(), format!("{line}:{column}"));

@@ -6,7 +6,7 @@ use gearbox_vm::inspection::Listing;
 use gearbox_vm::tiering::{Artifact, Compilation, Job, Request, Tier};
 use gearbox_vm::{Options, PassRecord, Setting, Vm};
 
-use crate::build::{Inlining, Settings, build};
+use crate::build::{Counts, Inlining, Settings, build};
 use crate::{Allocation, Graph};
 
 /// A pass that can be switched off with the program still right.
@@ -32,6 +32,11 @@ impl Pass {
 const INLINE: Pass = Pass::new("inline", "build the bodies of callees into their callers");
 const ESCAPE: Pass = Pass::new("escape", "allocate an object only where it escapes, with its fields filled in");
 
+const CONSTANTS: Pass =
+    Pass::new("constants", "take unchanged variables, fields and methods as constants, and join constant strings");
+const TRUNCATION: Pass =
+    Pass::new("truncation", "do arithmetic in wrapping int32s where only its low 32 bits are used");
+
 /// An optimizing tier's description of itself.
 pub struct Pipeline {
     pub tier: &'static str,
@@ -46,7 +51,7 @@ pub struct Pipeline {
 
 impl Pipeline {
     fn switches(&self) -> impl Iterator<Item = &Pass> {
-        [&INLINE, &ESCAPE].into_iter().chain(self.passes)
+        [&INLINE, &ESCAPE, &CONSTANTS, &TRUNCATION].into_iter().chain(self.passes)
     }
 
     fn declare_options(&self, options: &mut Options) {
@@ -92,11 +97,15 @@ impl Pipeline {
         let settings = Settings {
             inlining: runner.is_on(INLINE).then_some(self.inlining),
             defers_allocation: runner.is_on(ESCAPE),
+            folds_constants: runner.is_on(CONSTANTS),
+            truncates: runner.is_on(TRUNCATION),
             moves_checks: self.moves_checks,
         };
         let built = build(vm, request, settings);
         runner.record("build", start, 0);
-        for (pass, changes) in [(INLINE, built.inlined_calls), (ESCAPE, built.removed_allocations)] {
+        let Counts { inlined, unallocated, folded, truncated } = built.counts;
+        for (pass, changes) in [(INLINE, inlined), (ESCAPE, unallocated), (CONSTANTS, folded), (TRUNCATION, truncated)]
+        {
             runner.records.extend(runner.is_on(pass).then_some(PassRecord { name: pass.name, ns: 0, changes }));
         }
         let title =

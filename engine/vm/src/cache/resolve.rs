@@ -52,6 +52,9 @@ impl Vm {
             _ => attributes.contains(required) && !(key.is_private() && adds),
         };
         if let Some(field) = (!shape.is_dictionary()).then(|| shape.find(key)).flatten() {
+            if access != Access::Load {
+                shape.note_overwriting(self, field.slot);
+            }
             return accepts(field.attributes).then(|| match shape.location(field.slot) {
                 Location::Inline(offset) => case(Action::Inline, offset.into(), 0),
                 Location::Outline(offset) => case(Action::Outline, offset.into(), 0),

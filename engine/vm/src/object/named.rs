@@ -49,6 +49,7 @@ impl Object {
     #[inline(always)]
     pub fn set_slot(self, vm: &mut Vm, slot: u32, value: Value) {
         assert!(slot < self.shape().count);
+        self.shape().note_overwriting(vm, slot);
         self.store(vm, self.shape().location(slot), value);
     }
 
@@ -137,7 +138,7 @@ impl Object {
                 |other| if other.key == key { property.attributes } else { other.attributes },
             );
         }
-        self.store(vm, self.shape().location(field.slot), property.stored);
+        self.set_slot(vm, field.slot, property.stored);
     }
 
     pub(crate) fn remove_named(self, vm: &mut Vm, key: Key) {

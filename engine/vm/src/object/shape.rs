@@ -66,6 +66,11 @@ pub struct Shape {
     enumerable_keys: Option<Array>,
     /// Invalidated when an object first leaves.
     stability: Option<Gc<PropertyCell>>,
+    /// A bit for each slot that has been overwritten in some object of this shape. The last serves all further slots.
+    overwritten: u32,
+    /// The same for the slots that code has taken as constants, and the cell that this code depends on.
+    assumed: u32,
+    constancy: Option<Gc<PropertyCell>>,
 }
 
 impl Trace for Shape {
@@ -76,6 +81,7 @@ impl Trace for Shape {
         self.dictionary.trace(tracer);
         self.enumerable_keys.trace(tracer);
         self.stability.trace(tracer);
+        self.constancy.trace(tracer);
     }
 }
 
@@ -108,6 +114,9 @@ impl Shape {
             fields: None,
             enumerable_keys: None,
             stability: None,
+            overwritten: 0,
+            assumed: 0,
+            constancy: None,
         }
     }
 
@@ -171,6 +180,10 @@ impl Shape {
     pub fn last_field(&self) -> Option<Field> {
         self.key.map(|key| Field { key, slot: self.count - 1, attributes: self.attributes })
     }
+}
+
+fn slot_bit(slot: u32) -> u32 {
+    1 << slot.min(u32::BITS - 1)
 }
 
 impl Gc<Shape> {
@@ -237,6 +250,27 @@ impl Gc<Shape> {
     pub(crate) fn note_leaving(mut self, vm: &mut Vm) {
         self.has_been_left = true;
         self.stability.take().into_iter().for_each(|cell| cell.invalidate(vm));
+    }
+
+    /// What to depend on for assuming that no object of this shape has a slot overwritten, if none has so far.
+    pub fn watch_slot(mut self, vm: &mut Vm, slot: u32) -> Option<Watch> {
+        (self.overwritten & slot_bit(slot) == 0 && self.class == Class::plain()).then_some(())?;
+        if self.constancy.is_none() {
+            self.constancy = Some(vm.new_property_cell(Value::TRUE));
+            vm.barrier(self);
+        }
+        self.assumed |= slot_bit(slot);
+        self.constancy.map(|cell| cell.watch())
+    }
+
+    /// Must be called before a slot is overwritten, or a store to it is cached.
+    #[inline]
+    pub(crate) fn note_overwriting(mut self, vm: &mut Vm, slot: u32) {
+        self.overwritten |= slot_bit(slot);
+        if self.assumed & slot_bit(slot) != 0 {
+            self.assumed = 0;
+            self.constancy.take().into_iter().for_each(|cell| cell.invalidate(vm));
+        }
     }
 
     /// Cuts the in-object capacity of a constructor's shapes down to the most that any of them uses.

@@ -13,13 +13,16 @@ impl Vm {
     /// Must follow a major collection, when every watched cell is alive.
     pub(crate) fn age_code(&mut self) {
         let max_age = self.options.count("code.max_age");
-        let functions = self.watched_cells().iter().filter(|cell| cell.kind == CellKind::Code).map(|cell| cell.cast::<Code>());
+        let functions =
+            self.watched_cells().iter().filter(|cell| cell.kind == CellKind::Code).map(|cell| cell.cast::<Code>());
         let functions: Vec<Gc<Code>> = functions.filter(|code| max_age > 0 && code.bytecode.is_some()).collect();
         let frames = std::iter::successors(self.frame.existing(), |frame| frame.caller().existing());
         let running: FxHashSet<u32> = frames.filter_map(|frame| Some(frame.callee().as_closure()?.code.id())).collect();
         let inlined: FxHashSet<u32> = functions.iter().flat_map(|code| code.inlined_callees()).map(Gc::id).collect();
         let (mut machine_code_bytes, mut bytecode_bytes) = (0, 0);
-        for mut code in functions.into_iter().filter(|code| !running.contains(&code.id()) && !code.progress.is_compiling) {
+        for mut code in
+            functions.into_iter().filter(|code| !running.contains(&code.id()) && !code.progress.is_compiling)
+        {
             code.progress.hotness += code.unreported_hotness();
             code.grant(0);
             (code.has_machine_code, code.entry) = (false, self.tiering.interpreter_entry());

@@ -3,8 +3,8 @@
 //! Calls and loop iterations count down a function's budget. When it runs out, the executor *polls*: finished background
 //! work is installed, the policy is asked which tier the function should be in, and the frame may move to better code.
 
-mod commands;
 mod ageing;
+mod commands;
 mod compile;
 mod deopt;
 mod exits;

@@ -59,7 +59,7 @@ impl Trace {
                 Event::Deopt { function, .. } => (format!("deopt: {}", function_name(function)), 0),
                 Event::Invalidation { function, .. } => (format!("invalidated: {}", function_name(function)), 0),
                 Event::Failure { function, .. } => (format!("failed to compile: {}", function_name(function)), 0),
-                Event::Detail(_) => continue,
+                Event::Detail(_) | Event::Ageing { .. } => continue,
             };
             slice(&name, ENGINE_TRACK, end_ns.saturating_sub(ns), ns, json!(event));
             if let Event::Collection { bytes, .. } = event {

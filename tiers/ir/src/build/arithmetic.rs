@@ -177,9 +177,11 @@ impl Builder<'_> {
         match known {
             [Some(empty), _] if empty.is_empty() => return Ok(strings[1]),
             [_, Some(empty)] if empty.is_empty() => return Ok(strings[0]),
-            [Some(left), Some(right)] if left.len() + right.len() <= MAX_FOLDED_LENGTH => {
+            [Some(left), Some(right)]
+                if left.len() + right.len() <= MAX_FOLDED_LENGTH && self.settings.folds_constants =>
+            {
                 let joined = self.vm.concat(left, right).map(|joined| self.vm.intern(joined)).expect("it is short");
-                return Ok(self.constant(joined));
+                return Ok(self.folded(joined));
             }
             _ => {}
         }

@@ -63,7 +63,7 @@ impl Builder<'_> {
         callee.count_weight *= call.frequency;
         (callee.flags, callee.new_target, callee.callee_anchor) = (call.frame_flags(), call.new_target, anchor);
         callee.arguments = call.arguments;
-        self.inlined_calls += 1;
+        self.counts.inlined += 1;
         self.inlined_instructions += callee.bytecode.instructions.len();
         self.graph.inlined_bytecode_bytes += callee.bytecode.size_in_bytes();
 

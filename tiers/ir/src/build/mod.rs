@@ -46,6 +46,8 @@ const MAX_DEOPTS: u32 = 6;
 pub(crate) struct Settings {
     pub inlining: Option<Inlining>,
     pub defers_allocation: bool,
+    pub folds_constants: bool,
+    pub truncates: bool,
     /// Later passes move checks, so it pays to say which of them no call can affect.
     pub moves_checks: bool,
 }
@@ -54,8 +56,16 @@ pub(crate) struct Built {
     pub graph: Graph,
     pub roots: Vec<Value>,
     pub assumptions: Vec<Watch>,
-    pub inlined_calls: u32,
-    pub removed_allocations: u32,
+    pub counts: Counts,
+}
+
+/// How often each part of building that can be switched off did something.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Counts {
+    pub inlined: u32,
+    pub unallocated: u32,
+    pub folded: u32,
+    pub truncated: u32,
 }
 
 /// Control does not get past this point: the current block has been ended.
@@ -84,9 +94,8 @@ struct Builder<'a> {
     /// The source of every number that only has to differ from all before it.
     last_stamp: u32,
 
-    inlined_calls: u32,
+    counts: Counts,
     inlined_instructions: usize,
-    removed_allocations: u32,
 }
 
 pub(crate) fn build(vm: &mut Vm, request: Request, settings: Settings) -> Built {
@@ -112,17 +121,16 @@ pub(crate) fn build(vm: &mut Vm, request: Request, settings: Settings) -> Built 
         computed: nodes::Computed::with_capacity_and_hasher(bytecode.instructions.len() * 2, Default::default()),
         facts: facts::FactTable::default(),
         last_stamp: 0,
-        inlined_calls: 0,
+        counts: Counts::default(),
         inlined_instructions: 0,
-        removed_allocations: 0,
         graph,
     };
     builder.read_frame(request);
     builder.run(request.osr.unwrap_or_default());
-    let Builder { graph, roots, mut assumptions, inlined_calls, removed_allocations, .. } = builder;
+    let Builder { graph, roots, mut assumptions, counts, .. } = builder;
     assumptions.sort_unstable_by_key(|watch| watch.id());
     assumptions.dedup();
-    Built { graph, roots, assumptions, inlined_calls, removed_allocations }
+    Built { graph, roots, assumptions, counts }
 }
 
 impl Builder<'_> {

@@ -208,6 +208,9 @@ impl Builder<'_> {
             Length::TypedArray => return Ok(self.view_length(receiver, anchor)),
             Length::None => {}
         }
+        if let Some(value) = stored.is_none().then(|| self.constant_field(receiver, key)).flatten() {
+            return Ok(value);
+        }
         // Allocating the value may collect, so that comes before anything is half done.
         let stored = stored.map(|value| self.real(value));
         let new_shape = matches!(case.action, Action::AddInline | Action::AddOutline | Action::AddGrowing)
@@ -229,6 +232,18 @@ impl Builder<'_> {
             self.learn_shapes(receiver, &[shape], transition);
         }
         Ok(value)
+    }
+
+    /// A field of a constant object, if no object of its shape has ever had that field overwritten.
+    fn constant_field(&mut self, receiver: NodeId, key: Key) -> Option<NodeId> {
+        let object = self
+            .known_value(receiver)?
+            .as_object()
+            .filter(|object| object.shape().is_stable() && self.settings.folds_constants)?;
+        let (shape, slot) = (object.shape(), object.shape().find(key)?.slot);
+        let watches = [shape.watch_slot(self.vm, slot)?, shape.watch_stability(self.vm)?];
+        self.assumptions.extend(watches);
+        Some(self.folded(object.slot(slot)))
     }
 
     /// The length of a typed array.

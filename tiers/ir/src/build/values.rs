@@ -28,6 +28,12 @@ impl Builder<'_> {
         node
     }
 
+    /// A constant that stands for something which the program would have loaded or computed.
+    pub(super) fn folded(&mut self, value: impl Into<Value>) -> NodeId {
+        self.counts.folded += 1;
+        self.constant(value)
+    }
+
     pub(super) fn undefined(&mut self) -> NodeId {
         self.constant(Value::UNDEFINED)
     }
@@ -116,7 +122,11 @@ impl Builder<'_> {
         if is_int && self.exits() == 0 && self.graph[node].repr == Repr::Tagged {
             return self.unbox(Conversion::Int32, node);
         }
-        self.truncate_within(node, TRUNCATION_DEPTH, false)
+        if self.settings.truncates {
+            self.truncate_within(node, TRUNCATION_DEPTH, false)
+        } else {
+            self.unbox(Conversion::Truncated, node)
+        }
     }
 
     /// A term of a sum may lose only multiples of 2^32, and neither a fraction nor its being NaN.
@@ -147,6 +157,7 @@ impl Builder<'_> {
                 None => return self.unbox(Conversion::Truncated, node),
             },
         };
+        self.counts.truncated += 1;
         // Only sums and shifts are indifferent to whether their operands have wrapped around.
         let mut operand = |operand| match operator {
             BinaryOp::Add | BinaryOp::Sub | BinaryOp::Shr => {

@@ -40,8 +40,10 @@ impl Builder<'_> {
 
     pub(super) fn get_slot(&mut self, context: NodeId, slot: u32, is_immutable: bool) -> NodeId {
         let known = self.known_value(context).and_then(Value::as_context).map(|context| context.slots()[slot as usize]);
-        if let Some(value) = known.filter(|value| is_immutable && !value.is_hole() && !value.is_undefined()) {
-            return self.constant(value);
+        if let Some(value) = known
+            .filter(|value| is_immutable && self.settings.folds_constants && !value.is_hole() && !value.is_undefined())
+        {
+            return self.folded(value);
         }
         self.virtual_value(context, 1 + slot as usize)
             .unwrap_or_else(|| self.load(Field::context_slot(slot), context, Type::all(), self.context_anchor(context)))
@@ -79,8 +81,8 @@ impl Builder<'_> {
 
     /// The value of a cell that the code depends on.
     pub(super) fn load_cell(&mut self, cell: Gc<PropertyCell>) -> NodeId {
-        if cell.is_constant() {
-            return self.constant(cell.value());
+        if cell.is_constant() && self.settings.folds_constants {
+            return self.folded(cell.value());
         }
         let node = self.constant(cell);
         self.load(Field::named(offset::CELL_VALUE, cell.id() / 8), node, Type::VALUE, None)

@@ -107,7 +107,7 @@ impl Builder<'_> {
             Form::Closure(_) => Type::CLOSURE,
             _ => Type::OTHER_OBJECT,
         };
-        self.removed_allocations += 1;
+        self.counts.unallocated += 1;
         self.path.virtuals.objects.push(Virtual { node, form, values });
         self.path.virtuals.has_grown = true;
         if self.settings.defers_allocation { node } else { self.real(node) }
@@ -178,7 +178,7 @@ impl Builder<'_> {
         values.iter_mut().for_each(|value| *value = self.real(*value));
         let object = self.allocate_form(form, &values);
         self.graph[object].ty = self.graph[node].ty;
-        self.removed_allocations = self.removed_allocations.saturating_sub(1);
+        self.counts.unallocated = self.counts.unallocated.saturating_sub(1);
         *self.virtual_mut(node) = Virtual { node, form: Form::Escaped, values: SmallVec::from_slice(&[object]) };
         object
     }

@@ -32,7 +32,8 @@ pub fn rewrite(sea: &mut Sea, original: &Loop, is_forced: bool) -> Checked<&'sta
     let starts_at_constant = |phi| graph.constant_bits(graph.input(phi, 0)).is_some();
     // What strength reduction has made is not undone.
     let is_derivable = |&(other, step): &(Induction, i32)| {
-        !sea.ledger.reduced.contains(&other.phi) && (is_forced || (step.abs() <= 9 && starts_at_constant(other.phi) && starts_at_constant(counter.phi)))
+        !sea.ledger.reduced.contains(&other.phi)
+            && (is_forced || (step.abs() <= 9 && starts_at_constant(other.phi) && starts_at_constant(counter.phi)))
     };
     let derivable: Vec<_> = others.into_iter().filter(is_derivable).collect();
     require(!derivable.is_empty(), Refusal::since("each of its variables is cheaper to step than to compute"))?;
