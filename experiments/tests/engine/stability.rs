@@ -129,14 +129,14 @@ fn unused_code_is_freed_and_comes_back_unchanged() {
         for (let i = 0; i < 12; i++) gc();
         print(/old .*:3:/.test(error.stack), call(0, 1)[0] === site, closure(), numbers.next().value);";
     for tiers in tier_subsets() {
-        let freed = |options: &str| {
-            let (lab, output) = run(&tiers, &format!("{options} --stats stats.json"), code);
+        let freed = |max_age: u32| {
+            let (lab, output) = run(&tiers, &format!("--set code.max_age={max_age} --stats stats.json"), code);
             assert_eq!(output, "true true 7 50\n", "{tiers}");
             let stats: serde_json::Value = serde_json::from_str(&lab.read("stats.json")).unwrap();
             let ageings = stats["ageings"].as_array().unwrap();
             ["bytecode_bytes", "machine_code_bytes"].map(|key| ageings.iter().any(|ageing| ageing[key] != 0))
         };
-        assert_eq!(freed(""), [true, tiers != INTERPRETER], "{tiers}");
-        assert_eq!(freed("--set code.max_age=0"), [false; 2], "{tiers}");
+        assert_eq!(freed(8), [true, tiers != INTERPRETER], "{tiers}");
+        assert_eq!(freed(0), [false; 2], "{tiers}");
     }
 }

@@ -225,6 +225,7 @@ impl Condition {
     pub fn accepted_type(self) -> Option<Type> {
         match self {
             Condition::Is(predicate) => Type::satisfying(predicate),
+            Condition::IsCell => Some(Type::CELL),
             Condition::IsArray => Some(Type::ARRAY),
             Condition::IsClosure => Some(Type::CLOSURE),
             Condition::IsUnique => Some(Type::UNIQUE),
@@ -301,31 +302,32 @@ pub fn question(graph: &mut Graph, condition: Condition, inputs: &[NodeId]) -> O
     }
 }
 
-/// How a double that was computed from int32s can be truncated without computing it: the operator and two doubles whose
-/// own truncations are its operands. Sums stay exact in a double for far more steps than `depth` allows.
+/// How a double that was computed from int32s can be truncated without computing it: the operator, and two doubles whose
+/// own truncations are its operands.
 pub fn truncatable(graph: &mut Graph, node: NodeId, depth: u32) -> Option<(BinaryOp, [NodeId; 2])> {
     let Op::Float(operator) = graph[node].op else { return None };
     let operands = [graph.input(node, 0), graph.input(node, 1)];
-    let is_exact = operands.into_iter().all(|operand| match operator {
-        BinaryOp::Add | BinaryOp::Sub => {
-            [false, true].into_iter().any(|unsigned| integer_behind(graph, operand, unsigned).is_some())
-                || (depth > 0
-                    && truncatable(graph, operand, depth - 1).is_some_and(|(inner, _)| inner <= BinaryOp::Sub))
+    let is_exact = match operator {
+        BinaryOp::Div | BinaryOp::Mod => {
+            operands.into_iter().all(|operand| integer_behind(graph, operand, false).is_some())
         }
-        BinaryOp::Div | BinaryOp::Mod => integer_behind(graph, operand, false).is_some(),
-        BinaryOp::Mul => {
-            let is_small = |&factor: &NodeId| {
-                graph
-                    .constant_value(factor)
-                    .and_then(Value::as_number)
-                    .is_some_and(|n| n.abs() < exact_factor(false).into())
-            };
-            operands.iter().any(is_small)
-                && [false, true].into_iter().any(|unsigned| integer_behind(graph, operand, unsigned).is_some())
-        }
-        _ => false,
-    });
+        _ => whole_bound(graph, node, depth + 1).is_some(),
+    };
     is_exact.then_some((operator, operands))
+}
+
+/// The most that a double's magnitude can be, if it is a whole number that was computed without rounding.
+fn whole_bound(graph: &mut Graph, node: NodeId, depth: u32) -> Option<f64> {
+    if let Some(number) = graph.constant_value(node).and_then(Value::as_number) {
+        return (number.fract() == 0.0).then_some(number.abs());
+    }
+    let Op::Float(operator @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul)) = graph[node].op else {
+        return [(false, 31), (true, 32)]
+            .into_iter()
+            .find_map(|(unsigned, bits)| integer_behind(graph, node, unsigned).map(|_| 2f64.powi(bits)));
+    };
+    let [lhs, rhs] = [0, 1].map(|side| whole_bound(graph, graph.input(node, side), depth.checked_sub(1)?));
+    Some(if operator == BinaryOp::Mul { lhs? * rhs? } else { lhs? + rhs? }).filter(|&bound| bound < 2f64.powi(53))
 }
 
 /// Folds a node in place. Returns whether anything changed. A guard that goes is replaced by `begin`, its block's start.

@@ -261,6 +261,7 @@ pub enum Condition {
     /// ToBoolean of a value in any representation.
     Truthy,
     Is(Predicate),
+    IsCell,
     IsArray,
     IsClosure,
     /// The value is `===` only to the same bits.

@@ -80,6 +80,10 @@ impl Builder<'_> {
         let groups = self.group(&shapes, named, &mut is_complete);
         // An array too long to be dense is the one miss that the cache does not learn from.
         is_complete &= self.exits() < if groups.iter().any(|group| group.case.length == Length::Array) { 2 } else { 3 };
+        if is_complete && groups.len() > 1 && groups.iter().all(|group| group.predicate.is_none()) {
+            // Then no test of a shape has to ask that again.
+            self.guard(Condition::IsCell, true, &[receiver], Reason::WrongShape)?;
+        }
         let mut arrivals = Vec::new();
         for (index, group) in groups.iter().enumerate() {
             let condition = match group.predicate {

@@ -163,6 +163,7 @@ impl Builder<'_> {
             BinaryOp::Add | BinaryOp::Sub | BinaryOp::Shr => {
                 self.truncate_within(operand, depth.saturating_sub(1), operator != BinaryOp::Shr)
             }
+            _ if matches!(self.graph[operand].op, Op::Float(_)) => self.truncate_within(operand, 0, true),
             _ => self.unbox(Conversion::Truncated, operand),
         };
         let operands = [operand(lhs)?, operand(rhs)?];

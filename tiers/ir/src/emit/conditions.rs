@@ -51,6 +51,7 @@ impl Emitter<'_> {
                 self.asm.cmp(Qword, self.gpr(0), 0);
                 Some(Cond::ZERO)
             }
+            Condition::IsCell => Some(self.asm.test_cell(self.gpr(0))),
             Condition::AnyLane => {
                 self.asm.test_lanes(self.xmm(0));
                 Some(Cond::NOT_ZERO)

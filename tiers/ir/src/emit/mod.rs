@@ -3,6 +3,7 @@
 mod calls;
 mod conditions;
 mod exits;
+mod layout;
 mod memory;
 mod moves;
 mod numbers;
@@ -68,15 +69,11 @@ pub fn emit(graph: &Graph, allocation: &Allocation, stresses_deopts: bool) -> Ar
         positions: Vec::new(),
         asm,
     };
-    for is_cold in [false, true] {
-        let is_wanted = |steps: &&&[Step]| {
-            graph[id_of(steps)].is_cold == is_cold && emitter.destinations[id_of(steps).index()] == id_of(steps)
-        };
-        let wanted: Vec<&[Step]> = blocks.iter().filter(is_wanted).copied().collect();
-        for (index, steps) in wanted.iter().enumerate() {
-            emitter.next = wanted.get(index + 1).map(|steps| id_of(steps));
-            emitter.block(steps);
-        }
+    let mut laid_out: Vec<&[Step]> = layout::lay_out(graph).into_iter().map(|rank| blocks[rank]).collect();
+    laid_out.retain(|steps| emitter.destinations[id_of(steps).index()] == id_of(steps));
+    for (index, steps) in laid_out.iter().enumerate() {
+        emitter.next = laid_out.get(index + 1).map(|steps| id_of(steps));
+        emitter.block(steps);
     }
     emitter.finish()
 }
