@@ -48,6 +48,7 @@ pub fn from_descriptor(vm: &mut Vm, descriptor: Descriptor) -> JsResult {
 }
 
 /// The descriptor object of a property, or `undefined`.
+#[inline]
 pub fn describe_property(vm: &mut Vm, property: Option<Property>) -> JsResult {
     let Some(property) = property else { return Ok(Value::UNDEFINED) };
     let Some(value) = property.value() else { return from_descriptor(vm, property.into()) };

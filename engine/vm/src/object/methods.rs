@@ -40,7 +40,7 @@ impl Object {
         Ok(true)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get_own_property(self, vm: &mut Vm, key: Key) -> JsResult<Option<Property>> {
         match self.exotic_for(vm, key)? {
             Some(exotic) => exotic.get_own_property(vm, self, key),

@@ -177,6 +177,7 @@ impl Shape {
 
     /// The property that this shape added to its parent.
     #[inline(always)]
+    #[inline]
     pub fn last_field(&self) -> Option<Field> {
         self.key.map(|key| Field { key, slot: self.count - 1, attributes: self.attributes })
     }
@@ -199,7 +200,7 @@ impl Gc<Shape> {
     }
 
     /// Looks a property up in a shared shape.
-    #[inline]
+    #[inline(always)]
     pub fn find(mut self, key: Key) -> Option<Field> {
         if self.count <= MAX_LINEAR_SEARCH {
             while self.key != Some(key) {
@@ -207,6 +208,11 @@ impl Gc<Shape> {
             }
             return self.last_field();
         }
+        self.find_in_table(key)
+    }
+
+    #[inline]
+    fn find_in_table(mut self, key: Key) -> Option<Field> {
         let shape = self;
         let build = || Box::new(shape.fields_backwards().map(|f| (f.key, (f.slot, f.attributes))).collect());
         self.table.get_or_insert_with(build).get(&key).map(|&(slot, attributes)| Field { key, slot, attributes })

@@ -134,8 +134,8 @@ impl ElementKind {
     /// The value of an element of any typed array, from its zero-extended bytes.
     pub fn value_from_raw(self, vm: &mut Vm, raw: u64) -> Value {
         match self {
-            ElementKind::BigInt64Array => vm.new_bigint(raw as i64).into(),
-            ElementKind::BigUint64Array => vm.new_bigint(raw).into(),
+            ElementKind::BigInt64Array => vm.new_small_bigint((raw as i64) < 0, (raw as i64).unsigned_abs()).into(),
+            ElementKind::BigUint64Array => vm.new_small_bigint(false, raw).into(),
             _ => self.number_from_raw(raw),
         }
     }
