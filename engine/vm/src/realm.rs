@@ -41,7 +41,8 @@ root_table! {
         input, groups, get, set, has, apply, bound = "bound ", writable, enumerable, configurable, flags, source, exec, raw, default,
         return_ = "return", throw, to_string = "toString", value_of = "valueOf", to_json = "toJSON",
         last_index = "lastIndex", undefined, null, true_ = "true", false_ = "false", object, function, number, string,
-        boolean, symbol, bigint, stack_trace_limit = "stackTraceLimit",
+        boolean, symbol, bigint, stack_trace_limit = "stackTraceLimit", object_tag = "[object Object]",
+        array_tag = "[object Array]",
     }
 }
 

@@ -1,6 +1,8 @@
 //! `Object.prototype`.
 
-use gearbox_vm::{Accessor, Args, Descriptor, JsResult, Object, Property, Proto, StringBuilder, Unpacked, Value, Vm};
+use gearbox_vm::{
+    Accessor, Args, Descriptor, IntoKey, JsResult, Key, Object, Property, Proto, StringBuilder, Unpacked, Value, Vm,
+};
 
 use super::is_array;
 use super::object::{change_prototype, prototype_of};
@@ -42,8 +44,8 @@ pub fn object_to_string(vm: &mut Vm, value: Value) -> JsResult {
         return Ok(vm.atom(if value.is_null() { "[object Null]" } else { "[object Undefined]" }).into());
     }
     let object = vm.to_object(value)?;
-    let default = if is_array(vm, object.into())? { "[object Array]" } else { default_tag(object) };
-    let Some(tag) = object.get(vm, vm.symbols.to_string_tag)?.as_string() else { return Ok(vm.atom(default).into()) };
+    let default = if is_array(vm, object.into())? { vm.names.array_tag } else { default_tag(vm, object) };
+    let Some(tag) = object.get(vm, vm.symbols.to_string_tag)?.as_string() else { return Ok(default.to_value(vm)) };
     let mut text = StringBuilder::with_capacity(tag.len() + "[object ]".len());
     text.push_str("[object ");
     text.push_string(vm, tag);
@@ -51,8 +53,8 @@ pub fn object_to_string(vm: &mut Vm, value: Value) -> JsResult {
     text.finish(vm).map(Value::from)
 }
 
-fn default_tag(object: Object) -> &'static str {
-    match (object.wrapped_primitive().map(Value::unpack), object.class().name) {
+fn default_tag(vm: &mut Vm, object: Object) -> Key {
+    let tag = match (object.wrapped_primitive().map(Value::unpack), object.class().name) {
         _ if object.is_callable() => "[object Function]",
         (Some(Unpacked::Boolean(_)), _) => "[object Boolean]",
         (Some(Unpacked::Number(_)), _) => "[object Number]",
@@ -61,8 +63,9 @@ fn default_tag(object: Object) -> &'static str {
         (_, "Error") => "[object Error]",
         (_, "Date") => "[object Date]",
         (_, "RegExp") => "[object RegExp]",
-        _ => "[object Object]",
-    }
+        _ => return vm.names.object_tag,
+    };
+    tag.into_key(vm)
 }
 
 fn set_proto(vm: &mut Vm, args: Args) -> JsResult {
