@@ -5,10 +5,11 @@ PROFILE = release
 # The one that the tests run in.
 TEST_PROFILE = dev
 
-EXPERIMENT = cargo run --release --quiet -p gearbox -- experiment
+GEARBOX = cargo run --release --quiet -p gearbox --
+EXPERIMENT = $(GEARBOX) experiment
 OCTANE = benchmark-octane@1.0.1
 
-.PHONY: build run octane test test-tools test262 octane-check libraries features kernels fuzz stress stress-octane stress-test262 scaling
+.PHONY: build run octane studies test test-tools test262 octane-check libraries features kernels fuzz stress stress-octane stress-test262 scaling
 
 build:
 	cargo build --release
@@ -18,6 +19,9 @@ run: build
 
 octane: build .suites/octane
 	$(EXPERIMENT) experiments/configs/octane.toml $(ARGS)
+
+studies: build
+	for name in $$($(GEARBOX) study | cut -d ' ' -f 1); do $(GEARBOX) study $$name $(ARGS) || exit; done
 
 # Moved into place last, so that a download that broke off is done again.
 .suites/octane:

@@ -31,7 +31,7 @@ const STUDIES: &[Study] = &studies! {
     "dynamic-properties" + "ladder.toml",
     "inlining" + "ladder.toml",
     "deoptimization" + "ladder.toml",
-    "loop-rewrites" + "ladder.toml",
+    "loop-rewrites",
 };
 
 const SCRIPTS: &[(&str, &str)] = &scripts![

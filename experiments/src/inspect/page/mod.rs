@@ -17,6 +17,7 @@ const MOST_FUNCTIONS: usize = 500;
 const MOST_WITH_CODE: usize = 40;
 const MOST_COMPILATIONS_OF_A_TIER: usize = 2;
 const MOST_CODE_BYTES: usize = 250_000;
+const MOST_BYTECODE_BYTES: usize = 100_000;
 const MOST_ROWS: usize = 3000;
 
 #[derive(Serialize)]
@@ -98,7 +99,8 @@ impl Run<'_> {
 
     /// `room` is how many bytes of machine code the page can still take. The first function always fits.
     fn function(&mut self, function: usize, has_code: bool, room: &mut usize) -> Function {
-        let bytecode = has_code.then(|| self.bytecode(function));
+        let is_small = self.code(function).bytecode().size_in_bytes() <= MOST_BYTECODE_BYTES;
+        let bytecode = (has_code && (is_small || self.chosen() == [function])).then(|| self.bytecode(function));
         let compiled: Vec<_> = self.compiled.iter().filter(|compiled| compiled.code.function == function).collect();
         let code = bytecode.map(|bytecode| {
             let template = &self.code(function).template;
