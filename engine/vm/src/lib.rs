@@ -50,7 +50,7 @@ pub use context::Context;
 pub use convert::{Hint, Wrapper};
 pub use define::Definer;
 pub use error::{ErrorData, ErrorKind, JsResult, Throw};
-pub use events::{Event, PassRecord};
+pub use events::{Event, PassRecord, RemarkRecord};
 pub use frame::{Args, Frame, FrameFlags, MAX_ARGUMENTS};
 pub use heap::{CellKind, Collection, Gc, List, Root, Trace, Tracer};
 pub use intrinsic::{Intrinsic, Shortcut};

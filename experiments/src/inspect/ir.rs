@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 use std::sync::Arc;
 
-use gearbox_vm::inspection::{self, InstalledCode, ListedBlock, ListedNode, Listing};
+use gearbox_vm::inspection::{InstalledCode, ListedNode};
 use serde::Serialize;
 
 use super::drawing::{Diagram, dot_graph, dot_label};
@@ -38,9 +38,8 @@ pub struct Ir {
 #[derive(Serialize)]
 struct Remark {
     pass: &'static str,
+    line: u32,
     text: String,
-    #[serde(flatten)]
-    origin: Origin,
 }
 
 #[derive(Serialize)]
@@ -107,11 +106,16 @@ impl Run<'_> {
             });
             stages.push(Stage { after: stage.pass, blocks: blocks.collect() });
         }
-        let remarks = listing.remarks.iter().cloned().chain(loop_remarks(listing)).map(|remark| Remark {
-            pass: remark.pass,
-            text: remark.text,
-            origin: self.origin(code.function, remark.position),
+        let on_calls = listing.remarks.iter().map(|remark| {
+            let Origin { line, inlined, .. } = self.origin(code.function, remark.position);
+            let text = inlined.map_or(remark.text.clone(), |inlined| format!("in {inlined}, {}", remark.text));
+            Remark { pass: remark.pass, line, text }
         });
+        let on_loops = compiled.remarks.iter().map(|remark| {
+            let text = format!("{}{}", if remark.applied { "" } else { "not done: " }, remark.text);
+            Remark { pass: remark.pass, line: remark.line, text }
+        });
+        let remarks = on_calls.chain(on_loops);
         Ir {
             heading: self.heading(compiled),
             passes: compiled.passes.clone(),
@@ -120,31 +124,6 @@ impl Run<'_> {
             stages,
         }
     }
-}
-
-/// Each loop's header, and the blocks of the loop.
-fn loops(blocks: &[ListedBlock]) -> impl Iterator<Item = (u32, &[ListedBlock])> {
-    blocks.iter().enumerate().filter(|(_, header)| header.is_loop).filter_map(|(start, header)| {
-        Some((header.id, blocks.get(start..=blocks.iter().rposition(|it| it.successors.contains(&header.id))?)?))
-    })
-}
-
-/// What each pass did to the size of each loop.
-fn loop_remarks(listing: &Listing) -> Vec<inspection::Remark> {
-    let (mut remarks, mut sizes) = (Vec::new(), HashMap::new());
-    for stage in &listing.stages {
-        for (header, body) in loops(&stage.blocks) {
-            let nodes = || body.iter().flat_map(|block| &block.nodes);
-            let (size, position) = (nodes().count(), nodes().last().map_or(0, |back_edge| back_edge.position));
-            let text = match sizes.insert(header, size) {
-                None => format!("the loop at b{header} has {}", text::count(size, "node")),
-                Some(before) if before != size => format!("the loop at b{header} went from {before} to {size} nodes"),
-                Some(_) => continue,
-            };
-            remarks.push(inspection::Remark { pass: stage.pass, position, text });
-        }
-    }
-    remarks
 }
 
 /// Replaces each `#id` by the cell's name.
@@ -214,7 +193,7 @@ impl fmt::Display for Ir {
         writeln!(f, "{}", self.heading)?;
         self.remarks
             .iter()
-            .try_for_each(|remark| writeln!(f, "  {}, {}: {}", remark.pass, remark.origin, remark.text))?;
+            .try_for_each(|remark| writeln!(f, "  {}, line {}: {}", remark.pass, remark.line, remark.text))?;
         for stage in &self.stages {
             writeln!(f, "  after {}:", stage.after)?;
             for block in &stage.blocks {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use gearbox_vm::inspection::{Detail, Fact, InstalledCode, Site};
 use gearbox_vm::profile::{Profile, Sample};
-use gearbox_vm::{Code, Event, Gc, PassRecord, StackEntry, Vm};
+use gearbox_vm::{Code, Event, Gc, PassRecord, RemarkRecord, StackEntry, Vm};
 use serde::Serialize;
 
 use super::Filter;
@@ -37,6 +37,7 @@ pub struct Compiled {
     /// Without the time that making a listing took.
     pub compile_ns: u64,
     pub passes: Vec<PassRecord>,
+    pub remarks: Vec<RemarkRecord>,
 }
 
 /// A place in the source.
@@ -94,10 +95,17 @@ impl<'a> Run<'a> {
         for (at_ns, event) in &events {
             match event {
                 Event::Detail(Detail::Installed(code)) => installed = Some(code.clone()),
-                Event::Compilation { osr, compile_ns, passes, .. } if let Some(code) = installed.take() => {
+                Event::Compilation { osr, compile_ns, passes, remarks, .. } if let Some(code) = installed.take() => {
                     let is_listed = !code.listing.stages.is_empty();
                     let compile_ns = if is_listed { passes.iter().map(|pass| pass.ns).sum() } else { *compile_ns };
-                    compiled.push(Compiled { code, at_ns: *at_ns, is_osr: *osr, compile_ns, passes: passes.clone() });
+                    compiled.push(Compiled {
+                        code,
+                        at_ns: *at_ns,
+                        is_osr: *osr,
+                        compile_ns,
+                        passes: passes.clone(),
+                        remarks: remarks.clone(),
+                    });
                 }
                 _ => {}
             }

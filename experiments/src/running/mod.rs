@@ -11,7 +11,7 @@ mod runner;
 pub use estimate::estimate_ms;
 pub use explain::{explain, explanations};
 
-use crate::config::{Plan, Source, Variant, Workload};
+use crate::config::{Measure, Plan, Source, Variant, Workload};
 use crate::samples::{Header, Run, Store};
 use crate::text::{self, about};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -147,7 +147,9 @@ impl<'a> Experiment<'a> {
             }
         }
         let mut run = runner.measure(job.round, replay.as_deref())?;
-        if job.round == 0 && run.failure.is_none() && run.stats.is_none() {
+        // A verdict on compile times needs those of more than one process.
+        let traces = job.round == 0 || self.plan.claims.iter().any(|claim| claim.measure == Measure::CompileTime);
+        if traces && run.failure.is_none() && run.stats.is_none() {
             run.stats = runner.trace()?;
         }
         Ok(run)

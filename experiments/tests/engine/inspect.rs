@@ -142,6 +142,17 @@ fn ir_is_shown_around_any_pass_with_remarks() {
 }
 
 #[test]
+fn ir_says_what_became_of_each_loop() {
+    let lab = lab_with(
+        "function f(a) {\nfor (let i = 0; i < 3; i++) a[i] = i;\nfor (let i = 0; i < a.length; i++) Date.now(); }
+        f([0, 0, 0]); gearbox.compile(f, 'optimizer');",
+    );
+    let listing = text(&lab, "ir");
+    assert!(listing.contains("  unroll, line 2: ") && !listing.contains("unroll, line 2: not done"), "{listing}");
+    assert_has(&listing, ", line 3: not done: ");
+}
+
+#[test]
 fn machine_code_names_its_lines_guards_and_targets() {
     let lab = lab_with(CALLS);
     let code = data(&lab, "asm --function f");
