@@ -40,6 +40,7 @@ const SCRIPTS: &[(&str, &str)] = &scripts![
     "dynamic-properties.js",
     "inlining.js",
     "deoptimization.js",
+    "ageing.js",
     "loop-rewrites.js"
 ];
 

@@ -17,7 +17,7 @@ fn only_workloads_are_required() {
     let plan = load(&Lab::new(), "a.toml", "workloads = ['builtin:*']").unwrap();
     assert_eq!(variant_names(&plan), ["interpreter", "baseline", "baseline+midtier", "optimizer", "all-tiers"]);
     assert_eq!((plan.reference.as_str(), plan.processes, plan.workloads[0].iterations), ("interpreter", 5, 50));
-    assert_eq!(plan.workloads.len(), std::fs::read_dir("workloads").unwrap().count());
+    assert_eq!(plan.workloads.len(), glob::glob("workloads/*.js").unwrap().count());
 }
 
 #[test]
