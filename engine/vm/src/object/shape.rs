@@ -177,7 +177,6 @@ impl Shape {
 
     /// The property that this shape added to its parent.
     #[inline(always)]
-    #[inline]
     pub fn last_field(&self) -> Option<Field> {
         self.key.map(|key| Field { key, slot: self.count - 1, attributes: self.attributes })
     }

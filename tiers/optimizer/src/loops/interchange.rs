@@ -233,13 +233,16 @@ fn require_same_columns(front: &mut Front, nest: &mut Nest, pair: [Access; 2]) {
     front.require(Condition::Truthy, true, &[is_safe]);
 }
 
-/// Writes the nest in its new order. A scan is given what to do after each iteration.
+/// What a scan does after each iteration.
+type Scan<'a> = &'a dyn Fn(&mut Front, &Copy);
+
+/// Writes the nest in its new order.
 fn write_nest(
     front: &mut Front,
     nest: &Nest,
     blocks: &[BlockId],
     treat: &dyn Fn(&Graph, NodeId) -> Treatment,
-    scan: Option<&dyn Fn(&mut Front, &Copy)>,
+    scan: Option<Scan>,
 ) {
     let mut copy = Copy::proved_at(front.anchor());
     let opens = [1, 0].map(|which| {

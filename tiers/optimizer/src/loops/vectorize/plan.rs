@@ -131,7 +131,7 @@ impl Plan {
             let is_raw = access.kind == ElementKind::Double || access.kind.is_typed_array();
             require(is_raw, Refusal::at("the array at line {} holds boxed values", access.node))?;
             let is_known =
-                !self.varying.contains(&access.storage) && !(access.is_store && root.contains(access.storage));
+                !(self.varying.contains(&access.storage) || access.is_store && root.contains(access.storage));
             let stride =
                 nest.varies_with(access.index).filter(|_| is_known).and_then(|_| nest.stride(graph, access.index, 0));
             let has_bounds = graph[access.node].anchor.is_some_and(|guard| {
