@@ -6,6 +6,7 @@ pub mod cli;
 pub mod config;
 pub mod embed;
 pub mod engine;
+pub mod extend;
 pub mod fuzz;
 mod inspect;
 pub mod plots;

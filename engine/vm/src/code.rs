@@ -235,6 +235,10 @@ impl Gc<Code> {
         Key::from_name(self.constants[name.index()])
     }
 
+    pub(crate) fn child_count(self) -> usize {
+        self.children.len()
+    }
+
     /// The code of a nested function.
     #[inline]
     pub fn child(mut self, vm: &mut Vm, index: usize) -> Gc<Code> {

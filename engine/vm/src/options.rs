@@ -5,8 +5,12 @@ use std::fmt;
 /// An option's value.
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Setting {
+    /// True or false.
     Flag(bool),
+    /// A whole number.
     Count(u32),
+    /// One of the names given to [`Options::declare_choice`].
+    Choice(&'static str),
 }
 
 impl fmt::Display for Setting {
@@ -14,6 +18,7 @@ impl fmt::Display for Setting {
         match self {
             Setting::Flag(flag) => flag.fmt(f),
             Setting::Count(count) => count.fmt(f),
+            Setting::Choice(name) => name.fmt(f),
         }
     }
 }
@@ -23,6 +28,7 @@ struct Entry {
     key: String,
     value: Setting,
     help: String,
+    choices: Vec<&'static str>,
 }
 
 /// Every option with its current value.
@@ -38,6 +44,11 @@ impl Default for Options {
         use Setting::{Count, Flag};
         let mut options = Options(Vec::new());
         options.declare("concurrent", Flag(true), "compile in the background; false makes tiering repeat exactly");
+        options.declare(
+            "compile_ahead",
+            Flag(false),
+            "before a script or module starts, have the highest tier compile every function in it",
+        );
         options.declare("heap.max_mb", Count(2048), "past this many megabytes, the script ends as out of memory");
         options.declare(
             "code.max_age",
@@ -70,7 +81,13 @@ impl Default for Options {
 impl Options {
     /// Adds a key with its default.
     pub fn declare(&mut self, key: impl Into<String>, default: Setting, help: impl Into<String>) {
-        self.0.push(Entry { key: key.into(), value: default, help: help.into() });
+        self.0.push(Entry { key: key.into(), value: default, help: help.into(), choices: Vec::new() });
+    }
+
+    /// Adds a key that takes one of some names, the first by default.
+    pub fn declare_choice(&mut self, key: &str, choices: Vec<&'static str>, help: &str) {
+        let (value, help) = (Setting::Choice(choices[0]), format!("{help}: {}", choices.join(", ")));
+        self.0.push(Entry { key: key.into(), value, help, choices });
     }
 
     /// Sets a key from text. The error says what is wrong, for the user.
@@ -92,6 +109,10 @@ impl Options {
                 text.parse().ok().filter(|count| range.contains(count)).map(Setting::Count),
                 format!("a whole number from {} to {}", range.start(), range.end()),
             ),
+            Setting::Choice(_) => (
+                entry.choices.iter().find(|&&choice| choice == text).map(|choice| Setting::Choice(choice)),
+                format!("one of {}", entry.choices.join(", ")),
+            ),
         };
         entry.value = parsed.ok_or_else(|| format!("option `{key}` takes {wanted}, not `{text}`"))?;
         Ok(())
@@ -102,7 +123,8 @@ impl Options {
         self.0.iter().map(|entry| (entry.key.as_str(), entry.value, entry.help.as_str()))
     }
 
-    fn get(&self, key: &str) -> Setting {
+    /// The value of a declared key.
+    pub fn get(&self, key: &str) -> Setting {
         self.0.iter().find(|entry| entry.key == key).unwrap_or_else(|| panic!("option {key} was never declared")).value
     }
 
@@ -115,7 +137,7 @@ impl Options {
     pub fn count(&self, key: &str) -> u32 {
         match self.get(key) {
             Setting::Count(count) => count,
-            Setting::Flag(flag) => flag.into(),
+            other => panic!("option {key} is {other}, which is no count"),
         }
     }
 

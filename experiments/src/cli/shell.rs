@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use gearbox_builtins::shell::{self, AtExit, Host};
 use gearbox_vm::Vm;
-use gearbox_vm::tiering::Counters;
 
 use super::Failure;
 use crate::engine::{DecisionArgs, EngineArgs, Recorder, install_global};
@@ -45,7 +44,7 @@ impl ShellArgs {
         let setup = self.engine.setup().map_err(Failure::Usage)?;
         let recorder = self.stats.as_deref().map(Recorder::create).transpose().map_err(Failure::Usage)?;
         let exports = self.exports.create(inspector.is_some()).map_err(Failure::Usage)?;
-        let (policy, decisions) = self.decisions.apply(Box::new(Counters), setup.tiers()).map_err(Failure::Usage)?;
+        let (policy, decisions) = self.decisions.apply(setup.policy(), setup.tiers()).map_err(Failure::Usage)?;
         setup.start_with(policy).map_err(Failure::Failed)?.enter(|vm| {
             recorder.iter().for_each(|recorder| recorder.listen(vm));
             exports.listen(vm);

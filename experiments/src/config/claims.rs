@@ -30,6 +30,8 @@ pub enum Measure {
     Time,
     /// Loading and the first iteration.
     StartUp,
+    /// The first iteration alone.
+    FirstIteration,
     /// Of an average compilation in the variant's highest tier.
     CompileTime,
     /// All the machine code.

@@ -9,7 +9,7 @@ mod workloads;
 pub use claims::{Claim, Explanation, Measure};
 pub use document::is_json;
 pub use expansion::Origin;
-pub use variants::{Engine, Host, TIERS, Variant};
+pub use variants::{Engine, Host, TIERS, Variant, ladder};
 pub use workloads::{Source, Workload};
 
 use crate::text;

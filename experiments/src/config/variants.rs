@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-/// The tiers, lowest first. Peers' tiers go by the same names.
+/// gearbox's own tiers, lowest first. Peers' tiers go by the same names.
 pub const TIERS: [&str; 3] = ["baseline", "midtier", "optimizer"];
 
 const KEYS: [&str; 12] = [
@@ -26,13 +26,12 @@ const KEYS: [&str; 12] = [
     "replay",
 ];
 
-/// The variants of a config that declares none.
-const LADDER: [(&str, &[&str]); 5] = [
+/// The first variants of a config that declares none. One for each added tier follows, and one for all tiers.
+const LADDER: [(&str, &[&str]); 4] = [
     ("interpreter", &[]),
     ("baseline", &["baseline"]),
     ("baseline+midtier", &["baseline", "midtier"]),
     ("optimizer", &["optimizer"]),
-    ("all-tiers", &TIERS),
 ];
 
 /// The gearbox that variants run on unless they name another engine.
@@ -108,12 +107,33 @@ impl Variant {
     }
 }
 
+/// gearbox's own tiers and any others that the variants have, lowest first.
+pub fn ladder(variants: &[Variant]) -> Vec<&str> {
+    let mut ladder = TIERS.to_vec();
+    let mut lists: Vec<&Vec<String>> = variants.iter().filter_map(|variant| variant.tiers.as_ref()).collect();
+    // The longest lists say most about the order.
+    lists.sort_by_key(|tiers| std::cmp::Reverse(tiers.len()));
+    for tiers in lists {
+        let mut next = 0;
+        for tier in tiers {
+            if !ladder.contains(&tier.as_str()) {
+                ladder.insert(next, tier);
+            }
+            next = 1 + ladder.iter().position(|known| known == tier).expect("it is there now");
+        }
+    }
+    ladder
+}
+
 /// Also returns a notice for each optional variant that is left out.
 pub fn resolve(root: &Node, host: &Host) -> Result<(Vec<Variant>, Vec<String>), String> {
     let (mut variants, mut notices) = (Vec::<Variant>::new(), Vec::new());
     match root.get("variant") {
         None => {
             let possible = LADDER.into_iter().filter(|(_, tiers)| tiers.iter().all(|tier| host.tiers.contains(tier)));
+            let added = host.tiers.iter().filter(|tier| !TIERS.contains(tier));
+            let possible = (possible.chain(added.map(|tier| (*tier, std::slice::from_ref(tier)))))
+                .chain((!host.tiers.is_empty()).then_some(("all-tiers", &host.tiers[..])));
             variants.extend(possible.map(|(name, tiers)| plain(name, Engine::Gearbox, Some(tiers), host)));
         }
         Some(tables) => {

@@ -14,7 +14,7 @@ pub fn install_global(vm: &mut Vm) {
         .method("tierOf", 1, tier_of)
         .method("compile", 2, |vm, args| {
             let (function, tier) = (closure(vm, args)?, vm.to_string(args.get(1))?.to_rust_string());
-            vm.compile_now(args, function, &tier)?;
+            vm.compile_now(function.code, &tier)?;
             tier_of(vm, args)
         })
         .method("deoptimize", 1, |vm, args| {

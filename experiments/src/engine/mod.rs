@@ -6,8 +6,10 @@ mod output;
 mod pipelines;
 mod stats;
 
-use gearbox_vm::tiering::{Counters, Tier, TieringPolicy};
+use gearbox_vm::tiering::{Tier, TieringPolicy};
 use gearbox_vm::{Engine, Options};
+
+use crate::extend::Extensions;
 
 pub use decisions::DecisionArgs;
 pub use global::install_global;
@@ -19,21 +21,10 @@ pub use stats::Recorder;
 pub const INTERPRETER: &str = "interpreter";
 
 /// Whether the tiers' machine code can run here.
-const HAS_TIERS: bool = cfg!(all(target_arch = "x86_64", target_os = "linux"));
+pub(crate) const HAS_TIERS: bool = cfg!(all(target_arch = "x86_64", target_os = "linux"));
 
-/// Every tier, from lowest to highest.
-#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 fn all_tiers() -> Vec<Box<dyn Tier>> {
-    vec![
-        Box::new(gearbox_baseline::Baseline::default()),
-        Box::new(gearbox_midtier::tier()),
-        Box::new(gearbox_optimizer::tier()),
-    ]
-}
-
-#[cfg(not(all(target_arch = "x86_64", target_os = "linux")))]
-fn all_tiers() -> Vec<Box<dyn Tier>> {
-    Vec::new()
+    Extensions::installed().make_tiers()
 }
 
 /// The names of the tiers, from lowest to highest.
@@ -56,11 +47,7 @@ pub fn tier_subsets() -> Vec<String> {
 
 /// Every option with its default, including those of tiers that a run leaves out.
 pub fn default_options() -> Options {
-    let mut options = Options::default();
-    all_tiers().iter().for_each(|tier| options.declare_tier(&**tier));
-    #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
-    gearbox_regexp::declare_options(&mut options);
-    options
+    Extensions::installed().default_options()
 }
 
 /// Whether an engine can be made with these tiers (`None` for all) and settings. The error is for the user.
@@ -100,7 +87,12 @@ impl Setup {
 
     /// A new engine with the standard library, but without the shell's globals.
     pub fn start(&self) -> Result<Engine, String> {
-        self.start_with(Box::new(Counters))
+        self.start_with(self.policy())
+    }
+
+    /// A new instance of the policy that the option `policy` names.
+    pub fn policy(&self) -> Box<dyn TieringPolicy> {
+        Extensions::installed().make_policy(&self.options)
     }
 
     /// The names of its tiers, from lowest to highest.
@@ -108,7 +100,7 @@ impl Setup {
         &self.tiers
     }
 
-    /// The same as [`Setup::start`], with another policy than that of thresholds.
+    /// The same as [`Setup::start`], with any policy.
     pub fn start_with(&self, policy: Box<dyn TieringPolicy>) -> Result<Engine, String> {
         let tiers = all_tiers().into_iter().filter(|tier| self.tiers.contains(&tier.name())).collect();
         let mut engine = Engine::new(self.options.clone(), tiers, policy)

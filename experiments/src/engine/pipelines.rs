@@ -10,11 +10,23 @@ pub struct Pipeline {
     pub settings: &'static [(&'static str, &'static str)],
 }
 
-const PIPELINES: [Pipeline; 4] = [
+const PIPELINES: [Pipeline; 5] = [
     Pipeline { name: "v8-2010", tiers: &["baseline", "midtier"], settings: &[("baseline.threshold", "0")] },
     Pipeline { name: "v8-2017", tiers: &["optimizer"], settings: &[] },
     Pipeline { name: "v8-2021", tiers: &["baseline", "optimizer"], settings: &[] },
     Pipeline { name: "v8-2023", tiers: &["baseline", "midtier", "optimizer"], settings: &[] },
+    Pipeline {
+        name: "ahead-of-time",
+        tiers: &["optimizer"],
+        settings: &[
+            ("compile_ahead", "true"),
+            ("optimizer.feedback", "false"),
+            // These keep the interpreter out of it: code is there at the first call, and stays.
+            ("optimizer.threshold", "0"),
+            ("concurrent", "false"),
+            ("code.max_age", "0"),
+        ],
+    },
 ];
 
 impl Pipeline {

@@ -59,6 +59,7 @@ impl Serialize for Thinned {
 #[derive(Default, Serialize)]
 struct Stats {
     format: u32,
+    policy: String,
     setup_ns: BTreeMap<&'static str, u64>,
     gc: Collections,
     counts: BTreeMap<&'static str, u64>,
@@ -110,6 +111,7 @@ impl Recorder {
     /// Records what `vm` does from now on.
     pub fn listen(&self, vm: &mut Vm) {
         let stats = self.stats.clone();
+        stats.borrow_mut().policy = vm.options.get("policy").to_string();
         vm.listen(move |time, event| stats.borrow_mut().add(time, event));
     }
 

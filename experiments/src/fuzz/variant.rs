@@ -8,6 +8,7 @@ use gearbox_vm::Setting;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::{EngineArgs, INTERPRETER, Setup, default_options, tier_names};
+use crate::extend::Extensions;
 
 /// It shows as the options of `gearbox run`. The default is the interpreter alone.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -79,6 +80,16 @@ impl Variant {
         // These make a pass fire wherever it may, and not only where it pays.
         for (key, _) in variant.options("force") {
             variant = variant.with(&key, rng.bool());
+        }
+        for (key, _) in variant.options("feedback") {
+            if rng.u8(..20) == 0 {
+                variant = variant.with(&key, false);
+            }
+        }
+        // Other policies ignore the thresholds, and may leave a short program in its lower tiers.
+        if !has_top && rng.u8(..4) == 0 {
+            variant =
+                variant.with("policy", rng.choice(Extensions::installed().policy_names()).expect("there are some"));
         }
         match rng.u8(..10) {
             0 | 1 => variant = variant.with("stress.deopt_every", spread(rng, 4, 9)),

@@ -103,8 +103,8 @@ impl Run<'_> {
     }
 
     fn recovery_ns(&self, lost: &Compiled, lost_at_ns: u64) -> u64 {
-        let (function, rank) =
-            (lost.code.function, |tier| crate::config::TIERS.iter().position(|&known| known == tier));
+        let (function, tiers) = (lost.code.function, crate::engine::tier_names());
+        let rank = |tier| tiers.iter().position(|&known| known == tier);
         let is_as_good = |tier| rank(tier) >= rank(lost.code.tier);
         let mut later = self.compiled.iter().filter(|it| it.at_ns > lost_at_ns && it.code.function == function);
         let until_ns = later.find(|compiled| is_as_good(compiled.code.tier)).map_or(self.end_ns, |next| next.at_ns);

@@ -2,9 +2,9 @@
 
 use super::figure::{At, Axis, DISTINCT, Figure, GREY, Mark, Panel, Style, Weight};
 use super::numbered;
-use crate::config::TIERS;
+use crate::config::ladder;
 use crate::samples::Run;
-use crate::statistics::{Measured, Summary, median, tier_rank};
+use crate::statistics::{Measured, Summary, median};
 use std::collections::BTreeSet;
 
 const PANEL_HEIGHT: u32 = 160;
@@ -76,9 +76,10 @@ pub fn events(summary: &Summary) -> Option<Figure> {
     let caption = "One process for each workload. The rows of marks below its curve show in which iterations each \
                    kind of event happened; what happened while loading is shown at the first.";
     let mut figure = Figure::new("events", title, caption);
-    let kinds = TIERS
+    let ladder = ladder(&summary.plan().variants);
+    let kinds = ladder
+        .iter()
         .map(|tier| format!("compiled by {tier}"))
-        .into_iter()
         .chain(["entered at a loop", "deoptimized", "invalidated", "collected garbage"].map(String::from));
     figure.legend = kinds.enumerate().map(|(kind, name)| (name, Style::nth(kind))).collect();
 
@@ -92,9 +93,9 @@ pub fn events(summary: &Summary) -> Option<Figure> {
         if times.len() < 2 {
             continue;
         }
-        let compilations = stats.compilations.iter().filter(|compilation| tier_rank(&compilation.tier) < TIERS.len());
-        let compilations = compilations.map(|c| (tier_rank(&c.tier), c.at_ns));
-        let lists = (TIERS.len()..).zip([
+        let rank = |tier: &str| ladder.iter().position(|known| *known == tier);
+        let compilations = stats.compilations.iter().filter_map(|c| Some((rank(&c.tier)?, c.at_ns)));
+        let lists = (ladder.len()..).zip([
             &stats.osr_entries[..],
             stats.deopts.as_deref().unwrap_or_default(),
             &stats.invalidations,

@@ -1,6 +1,6 @@
 //! The results in sentences. A sentence claims no more than the interval behind it allows.
 
-use crate::config::{Origin, TIERS};
+use crate::config::{Origin, ladder};
 use crate::statistics::{Cell, Class, Ratio, Summary, Verdict, median};
 use crate::text::{count, duration, list, number};
 
@@ -127,7 +127,7 @@ fn break_evens(summary: &Summary) -> Vec<String> {
             )
         })
     };
-    TIERS.into_iter().filter_map(sentence).collect()
+    ladder(&summary.plan().variants).into_iter().filter_map(sentence).collect()
 }
 
 fn hindsight(summary: &Summary) -> Vec<String> {

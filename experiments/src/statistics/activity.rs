@@ -1,7 +1,5 @@
 //! One process's profile, added up by function.
 
-use super::tier_rank;
-use crate::config::TIERS;
 use crate::samples::{ProfiledFunction, Run, Sample};
 
 /// With fewer iterations, a run has no later half to stand for its steady state.
@@ -24,13 +22,13 @@ pub struct FunctionActivity<'a> {
     pub function: &'a ProfiledFunction,
     pub ns_by_phase: Vec<f64>,
     /// In each tier, and last in the interpreter.
-    late_ns: [f64; TIERS.len() + 1],
+    late_ns: Vec<f64>,
     was_compiled_late: bool,
 }
 
 impl<'a> Activity<'a> {
     /// Nothing if the run has no profile, or too few iterations.
-    pub fn of(run: &'a Run) -> Option<Activity<'a>> {
+    pub fn of(run: &'a Run, ladder: &[&str]) -> Option<Activity<'a>> {
         let profile = run.stats.as_ref()?.profile.as_ref()?;
         let (mut iterations, mut late_iterations, mut late) = (vec![1.0], vec![0.0], Vec::new());
         for part in &run.parts {
@@ -45,7 +43,7 @@ impl<'a> Activity<'a> {
         let start = |function: &'a ProfiledFunction| FunctionActivity {
             function,
             ns_by_phase: vec![0.0; iterations.len()],
-            late_ns: Default::default(),
+            late_ns: vec![0.0; ladder.len() + 1],
             was_compiled_late: function.compiled_at_ns.is_some_and(is_late),
         };
         let mut functions: Vec<_> = profile.functions.iter().map(start).collect();
@@ -54,7 +52,8 @@ impl<'a> Activity<'a> {
             let Some((tier, function)) = tier.as_ref().zip(number.and_then(|n| functions.get_mut(n))) else { continue };
             let part = run.parts.iter().position(|part| (part.start_ns..part.end_ns).contains(at_ns));
             function.ns_by_phase[part.map_or(0, |part| part + 1)] += interval_ns;
-            function.late_ns[tier_rank(tier)] += if is_late(*at_ns) { interval_ns } else { 0.0 };
+            let rank = ladder.iter().position(|known| known == tier).unwrap_or(ladder.len());
+            function.late_ns[rank] += if is_late(*at_ns) { interval_ns } else { 0.0 };
         }
         Some(Activity { interval_ns, iterations, late_iterations, functions })
     }
@@ -67,8 +66,8 @@ impl FunctionActivity<'_> {
     }
 
     /// The tier that it stayed in for the late iterations, its time in those, and what that tier spent compiling it.
-    pub fn settled(&self) -> Option<(usize, f64, f64)> {
-        let compile_ns = |tier: usize| self.function.compile_ns.get(*TIERS.get(tier)?);
+    pub fn settled(&self, ladder: &[&str]) -> Option<(usize, f64, f64)> {
+        let compile_ns = |tier: usize| self.function.compile_ns.get(*ladder.get(tier)?);
         // If no sample tells, it was too fast to be seen in the best code that it had.
         let candidates = (0..self.late_ns.len()).filter(|&tier| self.late_ns[tier] > 0.0 || compile_ns(tier).is_some());
         let tier = candidates.max_by(|&a, &b| self.late_ns[a].total_cmp(&self.late_ns[b]))?;

@@ -49,6 +49,7 @@ fn figures(measure: Measure, measured: &Measured, variant: &Variant) -> Option<V
     let figures: Vec<f64> = match measure {
         Measure::Time => measured.steady_ms_by_process.clone(),
         Measure::StartUp => of_runs(|run| run.load_ns as f64 / 1e6 + run.times_ms().first().unwrap_or(&0.0)),
+        Measure::FirstIteration => of_runs(|run| *run.times_ms().first().unwrap_or(&0.0)),
         Measure::CompileTime => {
             of_compilations(&|all| mean(all.iter().filter(is_in_top_tier).map(|it| it.compile_ns as f64)))
         }

@@ -5,8 +5,8 @@
 //! has settled in. Where a function has few samples, its figures lean on those of the workload as a whole.
 
 use super::activity::{Activity, FunctionActivity};
-use super::{Summary, mean, tier_rank};
-use crate::config::{Engine, TIERS, Variant};
+use super::{Summary, mean};
+use crate::config::{Engine, Variant, ladder};
 use crate::engine::INTERPRETER;
 use crate::samples::ProfiledFunction;
 use serde::Serialize;
@@ -25,9 +25,9 @@ pub struct Payoff<'a> {
     /// Where it starts.
     pub line: Option<u32>,
     /// The tier's name.
-    pub tier: &'static str,
+    pub tier: &'a str,
     /// The highest tier below that was measured, or the interpreter.
-    pub over: &'static str,
+    pub over: &'a str,
     /// In one run, recompilations included.
     pub compile_ns: f64,
     /// In this tier.
@@ -84,7 +84,7 @@ impl Tally {
 }
 
 /// For each tier: time against calls, and compile time against processes.
-type Evidence = [(Tally, Tally); TIERS.len()];
+type Evidence = [(Tally, Tally); gearbox_vm::tiering::MAX_TIERS];
 
 struct Function<'a> {
     profiled: &'a ProfiledFunction,
@@ -100,8 +100,8 @@ impl Function<'_> {
         self.calls.iter().zip(iterations).map(|(calls, iterations)| calls * iterations).sum()
     }
 
-    fn learn(&self, evidence: &mut Evidence, seen: &FunctionActivity, run: &Activity) {
-        if let Some((tier, ns, compile_ns)) = seen.settled() {
+    fn learn(&self, evidence: &mut Evidence, seen: &FunctionActivity, run: &Activity, ladder: &[&str]) {
+        if let Some((tier, ns, compile_ns)) = seen.settled(ladder) {
             evidence[tier].0.add(ns, self.calls_in(&run.late_iterations));
             evidence[tier].1.add(compile_ns, 1.0);
         }
@@ -110,6 +110,7 @@ impl Function<'_> {
 
 /// One workload's functions.
 struct Model<'a> {
+    ladder: Vec<&'a str>,
     interval_ns: f64,
     functions: BTreeMap<&'a str, Function<'a>>,
     /// For each tier, over all functions: time against that in the interpreter, and compile time against bytecode size.
@@ -117,7 +118,7 @@ struct Model<'a> {
 }
 
 impl<'a> Model<'a> {
-    fn of_interpreted(runs: &[Activity<'a>]) -> Option<Model<'a>> {
+    fn of_interpreted(runs: &[Activity<'a>], ladder: Vec<&'a str>) -> Option<Model<'a>> {
         let (interval_ns, phases) = (runs.first()?.interval_ns, runs[0].iterations.len());
         let mut iterations = vec![0.0; phases];
         runs.iter().for_each(|run| add_each(&mut iterations, &run.iterations));
@@ -147,14 +148,14 @@ impl<'a> Model<'a> {
             };
             (id, function)
         });
-        Some(Model { interval_ns, functions: functions.collect(), typical: Evidence::default() })
+        Some(Model { ladder, interval_ns, functions: functions.collect(), typical: Evidence::default() })
     }
 
     fn learn<'r>(&mut self, runs: impl Iterator<Item = &'r Activity<'r>>) {
         for (run, seen) in runs.flat_map(|run| run.functions.iter().map(move |seen| (run, seen))) {
             let Some(function) = self.functions.get_mut(&*seen.function.id) else { continue };
             let mut evidence = function.compiled;
-            function.learn(&mut evidence, seen, run);
+            function.learn(&mut evidence, seen, run, &self.ladder);
             function.compiled = evidence;
         }
         for function in self.functions.values() {
@@ -185,7 +186,7 @@ impl<'a> Model<'a> {
             for (tier, (running, _)) in function.compiled.into_iter().enumerate() {
                 let estimate = self.estimate(function, tier).filter(|_| running.amount > 0.0);
                 let Some((ns_per_call, compile_ns)) = estimate else { continue };
-                let this = (TIERS[tier], ns_per_call, error(ns_per_call, running));
+                let this = (self.ladder[tier], ns_per_call, error(ns_per_call, running));
                 let gain_ns = below.1 - ns_per_call;
                 payoffs.push(Payoff {
                     workload,
@@ -211,7 +212,7 @@ impl<'a> Model<'a> {
         let mut own: BTreeMap<&str, Evidence> = BTreeMap::new();
         for (run, seen) in runs.iter().flat_map(|run| run.functions.iter().map(move |seen| (run, seen))) {
             let Some(function) = self.functions.get(&*seen.function.id) else { continue };
-            function.learn(own.entry(&seen.function.id).or_default(), seen, run);
+            function.learn(own.entry(&seen.function.id).or_default(), seen, run, &self.ladder);
             hindsight.run_ms += ms_per_run(seen.ns());
             hindsight.compile_ms += ms_per_run(seen.function.compile_ns.values().sum::<u64>() as f64);
         }
@@ -223,8 +224,9 @@ impl<'a> Model<'a> {
                 let (ns_per_call, compile_ns) = self.estimate(function, tier)?;
                 Some((calls * own[tier].0.leaning_on(ns_per_call, self.interval_ns), compile_ns))
             };
-            let choices =
-                tiers.iter().map(|tier| tier_rank(tier)).filter(|&tier| tier < TIERS.len()).filter_map(choice);
+            let choices = (0..self.ladder.len())
+                .filter(|&rank| tiers.iter().any(|tier| tier == self.ladder[rank]))
+                .filter_map(choice);
             let choices = choices.chain([(calls * function.interpreted_ns_per_call, 0.0)]);
             let (run_ns, compile_ns) = choices.min_by(|a, b| (a.0 + a.1).total_cmp(&(b.0 + b.1)))?;
             hindsight.best_run_ms += run_ns / 1e6;
@@ -241,7 +243,11 @@ fn add_each(totals: &mut [f64], parts: &[f64]) {
 
 /// Whether a variant has the engine's own code, and differs at most in when that is made.
 fn varies_only_policy(variant: &Variant) -> bool {
-    let is_policy = |key: &String| key.ends_with(".threshold") || ["concurrent", "profile.hz"].contains(&key.as_str());
+    let is_policy = |key: &String| {
+        key.ends_with(".threshold")
+            || key.contains(".model.")
+            || ["policy", "concurrent", "profile.hz"].contains(&key.as_str())
+    };
     variant.engine == Engine::Gearbox && variant.flags.is_empty() && variant.set.keys().all(is_policy)
 }
 
@@ -250,13 +256,14 @@ impl<'a> Summary<'a> {
     pub(super) fn payoffs_of(&self, workload: usize) -> Option<(Vec<Payoff<'a>>, Vec<Option<Hindsight>>)> {
         let variants = &self.plan().variants;
         let base = variants.iter().position(|variant| varies_only_policy(variant) && variant.top_tier().is_none())?;
+        let ladder = ladder(variants);
         let activities = variants.iter().enumerate().map(|(index, variant)| {
             let is_comparable = varies_only_policy(variant) && variant.binary == variants[base].binary;
             let runs = self.measured(workload, index).filter(|_| is_comparable).map_or(&[][..], |m| &m.runs);
-            runs.iter().filter_map(|run| Activity::of(run)).collect()
+            runs.iter().filter_map(|run| Activity::of(run, &ladder)).collect()
         });
         let activities: Vec<Vec<Activity<'a>>> = activities.collect();
-        let mut model = Model::of_interpreted(&activities[base])?;
+        let mut model = Model::of_interpreted(&activities[base], ladder)?;
         model.learn(activities.iter().flatten());
         let hindsights = variants.iter().zip(&activities).map(|(variant, runs)| {
             model.hindsight(runs, variant.tiers.as_deref().filter(|tiers| !tiers.is_empty() && !runs.is_empty())?)

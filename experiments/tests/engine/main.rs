@@ -14,6 +14,7 @@ mod stability;
 #[allow(dead_code, reason = "part of it is only for the harness's tests")]
 #[path = "../harness/support.rs"]
 mod support;
+mod tiering;
 
 use std::io::Write;
 use std::process::Stdio;

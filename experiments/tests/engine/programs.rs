@@ -151,3 +151,29 @@ fn under_stress() {
     check(&[none, all], Mode::Stressed(" --set stress.gc_every=100 --set heap.verify=true"));
     check(&tier_subsets()[1..], Mode::Stressed(" --set stress.deopt_every=100"));
 }
+
+/// Runs every program with `options`, and gives the stats.
+fn run_all(options: &str) -> Vec<Value> {
+    let run_one = |program| run(program, options).unwrap_or_else(|why| panic!("{}: {why}", program.path.display()));
+    programs().par_iter().map(|program: &Program| run_one(program)).collect()
+}
+
+#[test]
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+fn in_the_pipelines_that_never_interpret() {
+    for (pipeline, tiers, first) in
+        [("v8-2010", "baseline,midtier", "baseline"), ("ahead-of-time", "optimizer", "optimizer")]
+    {
+        for stats in run_all(&format!("--pipeline {pipeline}")) {
+            reached_top(&stats, tiers).unwrap();
+            assert_eq!(stats["compilations"][0]["tier"], first);
+        }
+    }
+}
+
+#[test]
+fn under_the_cost_benefit_policy() {
+    let all = tier_subsets().pop().unwrap();
+    let stats = run_all("--set policy=cost-benefit --set concurrent=false");
+    assert!(stats.iter().filter(|stats| reached_top(stats, &all).unwrap()).count() > 0);
+}

@@ -13,7 +13,7 @@ mod select;
 mod template;
 
 use gearbox_vm::Vm;
-use gearbox_vm::tiering::{Artifact, Compilation, Job, Request, Tier};
+use gearbox_vm::tiering::{Artifact, Compilation, Costs, Job, Request, Tier};
 
 /// The baseline tier.
 #[derive(Default)]
@@ -28,6 +28,10 @@ impl Tier for Baseline {
 
     fn default_threshold(&self) -> u32 {
         12
+    }
+
+    fn costs(&self) -> Costs {
+        Costs { compile_ns_per_byte: 10, speed_percent: 250 }
     }
 
     fn speculates(&self) -> bool {

@@ -25,7 +25,7 @@ struct Selector<'a> {
 
 /// Adds a whole function's templates to the linker. Returns the cells that they refer to.
 pub fn select_templates(vm: &mut Vm, request: Request, linker: &mut Linker) -> Vec<Value> {
-    let code = request.frame.closure().code;
+    let code = request.code;
     let bytecode = code.bytecode();
     let mut selector = Selector { vm, linker, code, request, patch: Patch::default(), roots: Vec::new() };
     selector.set(X, u64::from(bytecode.frame_size) * 8).set(Y, bytecode.parameter_count);

@@ -1,8 +1,8 @@
 //! What both optimizing tiers of gearbox share.
 //!
-//! [`build`] turns bytecode and feedback into a [`Graph`] of [`Op`]s. That is the only step that reads the heap and the
+//! The builder turns bytecode and feedback into a [`Graph`] of [`Op`]s. That is the only step that reads the heap and the
 //! only one that knows what JavaScript means, so the graph is the immutable snapshot that a compiler thread works on.
-//! A tier then improves the graph in its own way and allocates registers, and [`emit`] gives each operation its
+//! A tier's [`Pipeline`] then improves the graph in its own way, registers are allocated, and each operation gets its
 //! machine code. A [`Runner`] times, switches and checks every pass.
 
 #![forbid(unsafe_code)]
@@ -20,13 +20,14 @@ mod graph;
 mod names;
 mod op;
 mod phis;
+mod pipeline;
 mod print;
 mod runner;
 mod types;
 mod verify;
 
-pub use allocate::allocate_registers;
-pub use allocation::{Allocation, Loc, Step, Wanted};
+use allocate::allocate_registers;
+use allocation::{Allocation, Loc, Step, Wanted};
 pub use branches::{fold_branches, join_blocks, remove_unreachable_blocks};
 pub use build::Inlining;
 pub use dead_code::{remove_dead_code, remove_dead_code_but_loop_states};
@@ -36,5 +37,6 @@ pub use graph::{Block, BlockId, FrameState, Graph, Hoisting, Node, NodeId, State
 pub use names::OPERATION_NAMES;
 pub use op::{Callee, Condition, Conversion, Field, FloatFn, IntFn, Op, Overflow, ShapeSet, VectorOp, Width};
 pub use phis::unbox_phis;
-pub use runner::{OptimizingTier, Pass, Pipeline, Runner, Verify};
+pub use pipeline::{AddedPass, OptimizingTier, Pipeline, Stage};
+pub use runner::{Pass, Runner, Verify};
 pub use types::{Repr, Type};

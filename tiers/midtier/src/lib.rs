@@ -5,11 +5,14 @@
 
 #![forbid(unsafe_code)]
 
-use gearbox_ir::{Allocation, Graph, Inlining, OptimizingTier, Pipeline, Runner};
+use gearbox_ir::{Graph, Inlining, Pipeline, Runner};
+use gearbox_vm::tiering::Costs;
 
-static PIPELINE: Pipeline = Pipeline {
+/// The mid-tier, for [`OptimizingTier::new`](gearbox_ir::OptimizingTier::new).
+pub static PIPELINE: Pipeline = Pipeline {
     tier: "midtier",
     default_threshold: 200,
+    costs: Costs { compile_ns_per_byte: 150, speed_percent: 900 },
     inlining: Inlining {
         small_size: 14,
         max_size: 70,
@@ -23,12 +26,6 @@ static PIPELINE: Pipeline = Pipeline {
     improve,
 };
 
-/// The mid-tier.
-pub fn tier() -> OptimizingTier {
-    OptimizingTier::new(&PIPELINE)
-}
-
-fn improve(graph: &mut Graph, runner: &mut Runner) -> Allocation {
+fn improve(graph: &mut Graph, runner: &mut Runner) {
     runner.run("dead-code", graph, gearbox_ir::remove_dead_code);
-    runner.time("allocate-registers", || gearbox_ir::allocate_registers(graph))
 }

@@ -14,7 +14,8 @@ mod sea;
 mod selects;
 mod value_numbering;
 
-use gearbox_ir::{Allocation, Graph, Inlining, OptimizingTier, Pass, Pipeline, Runner};
+use gearbox_ir::{Graph, Inlining, Pass, Pipeline, Runner};
+use gearbox_vm::tiering::Costs;
 
 use crate::sea::Sea;
 
@@ -50,9 +51,11 @@ passes! {
     CODE_MOTION "code-motion": "compute each floating node as late as is no more often",
 }
 
-static PIPELINE: Pipeline = Pipeline {
+/// The optimizer, for [`OptimizingTier::new`](gearbox_ir::OptimizingTier::new).
+pub static PIPELINE: Pipeline = Pipeline {
     tier: "optimizer",
     default_threshold: 2000,
+    costs: Costs { compile_ns_per_byte: 600, speed_percent: 1200 },
     inlining: Inlining {
         small_size: 24,
         max_size: 200,
@@ -66,12 +69,7 @@ static PIPELINE: Pipeline = Pipeline {
     improve,
 };
 
-/// The optimizer.
-pub fn tier() -> OptimizingTier {
-    OptimizingTier::new(&PIPELINE)
-}
-
-fn improve(graph: &mut Graph, runner: &mut Runner) -> Allocation {
+fn improve(graph: &mut Graph, runner: &mut Runner) {
     let sea = &mut runner.time("analyse", || Sea::new(graph));
     simplify(sea, runner);
     runner.run_pass(SELECTS, sea, selects::run);
@@ -85,7 +83,6 @@ fn improve(graph: &mut Graph, runner: &mut Runner) -> Allocation {
     runner.run_pass(DEAD_STORES, sea, dead_stores::run);
     runner.run_pass(BARRIERS, sea, barriers::run);
     runner.run_pass(CODE_MOTION, sea, code_motion::run);
-    runner.time("allocate-registers", || gearbox_ir::allocate_registers(sea.graph))
 }
 
 fn improve_loops(sea: &mut Sea, runner: &mut Runner) {

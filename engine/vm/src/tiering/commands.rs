@@ -1,9 +1,7 @@
-//! Tiering as a script can ask for it.
-
-use gearbox_bytecode::Reg;
+//! Compilations that no policy has asked for, but a script or the option `compile_ahead`.
 
 use crate::profile::Chore;
-use crate::{Args, Closure, Code, Gc, JsResult, Vm};
+use crate::{Code, Gc, JsResult, Vm};
 
 impl Vm {
     /// The tier whose code the next call would run, or nothing for the interpreter.
@@ -11,21 +9,36 @@ impl Vm {
         code.progress.best(None).map(|(best, _)| self.tier_name(best))
     }
 
-    /// Compiles `function` with the feedback that it has, and waits for that. `call` is the running native function's.
-    pub fn compile_now(&mut self, call: Args, function: Closure, tier: &str) -> JsResult<()> {
-        let Some(index) = self.tiering.descriptions.iter().position(|known| known.name == tier) else {
-            return Err(self.range_error(format!("This engine has no tier `{tier}`")));
-        };
-        function.code.link(self)?;
-        self.wait_for_compilation(function.code);
-        // A tier reads the function from a frame, so the native's own is lent.
-        let (frame, native) = (call.0, call.callee());
-        self.without_collection(|vm| {
-            frame.set(Reg::CALLEE, function.into());
-            vm.as_chore(Chore::Compiler, |vm| vm.compile(frame, index, None));
-            frame.set(Reg::CALLEE, native);
-        });
-        self.wait_for_compilation(function.code);
+    /// Compiles a function with the feedback that it has, and waits for that.
+    pub fn compile_now(&mut self, code: Gc<Code>, tier: &str) -> JsResult<()> {
+        match self.tiering.descriptions.iter().position(|known| known.name == tier) {
+            Some(index) => self.link_and_compile(code, index),
+            None => Err(self.range_error(format!("This engine has no tier `{tier}`"))),
+        }
+    }
+
+    /// Has the highest tier compile every function that is nested in `root`, which is linked.
+    pub(super) fn compile_ahead(&mut self, root: Gc<Code>) {
+        let Some(highest) = self.tiering.descriptions.len().checked_sub(1) else { return };
+        // Each of these is kept alive by its parent.
+        let mut parents = vec![root];
+        while let Some(parent) = parents.pop() {
+            for index in 0..parent.child_count() {
+                let child = parent.child(self, index);
+                match self.link_and_compile(child, highest) {
+                    Ok(()) => parents.push(child),
+                    // A function that is past a limit throws when it is called, as it does in any other mode.
+                    Err(throw) => _ = self.catch(throw),
+                }
+            }
+        }
+    }
+
+    fn link_and_compile(&mut self, code: Gc<Code>, tier: usize) -> JsResult<()> {
+        code.link(self)?;
+        self.wait_for_compilation(code);
+        self.as_chore(Chore::Compiler, |vm| vm.compile(code, None, tier, None));
+        self.wait_for_compilation(code);
         Ok(())
     }
 

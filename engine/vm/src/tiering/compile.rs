@@ -64,8 +64,7 @@ fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
 }
 
 impl Vm {
-    pub(super) fn compile(&mut self, frame: Frame, index: usize, osr: Option<Pc>) {
-        let mut code = frame.closure().code;
+    pub(super) fn compile(&mut self, mut code: Gc<Code>, frame: Option<Frame>, index: usize, osr: Option<Pc>) {
         let Some(left) = self.tiering.compilations_left.checked_sub(1) else {
             code.progress.failed_tiers |= 1 << index;
             return;
@@ -80,7 +79,7 @@ impl Vm {
             self.emit(|_| Event::SetUp { tier: tier.name(), ns: start.elapsed().as_nanos() as u64 });
         }
         let start = Instant::now();
-        let request = Request { frame, osr, tier: index, is_last: index + 1 == self.tiering.tiers.len() };
+        let request = Request { code, frame, osr, tier: index, is_last: index + 1 == self.tiering.tiers.len() };
         let compilation = ready.and_then(|()| self.without_collection(|vm| guarded(|| tier.compile(vm, request))));
         self.tiering.tiers[index] = Some(tier);
         let Compilation { roots, assumptions, job } = match compilation {

@@ -6,6 +6,7 @@
 mod ageing;
 mod commands;
 mod compile;
+mod cost_benefit;
 mod deopt;
 mod exits;
 mod machine_code;
@@ -15,6 +16,7 @@ mod tier;
 
 use std::collections::BTreeMap;
 
+pub use cost_benefit::{CostBenefit, Costs};
 pub use deopt::SavedRegisters;
 pub use exits::{Exit, ExitFrame, ExitTable, Format, Place, Reason, Rebuild, Source};
 use gearbox_bytecode::Pc;
@@ -33,6 +35,8 @@ use crate::{Code, Frame, FrameFlags, Gc, JsResult, Options, Trace, Tracer, Vm};
 pub const CALL_COST: i32 = 8;
 /// What a loop iteration takes from the budget.
 pub const LOOP_COST: i32 = 1;
+/// How many tiers an engine can have.
+pub const MAX_TIERS: usize = u8::BITS as usize;
 /// The most budget between two polls. Code that is waiting to be installed or entered waits no longer.
 const MAX_BUDGET: i32 = 2048;
 
@@ -87,6 +91,7 @@ pub(crate) struct Tiering {
     policy: Box<dyn TieringPolicy>,
     backend: Option<Backend>,
     queue: compile::Queue,
+    compiles_ahead: bool,
     compilations_left: u64,
     /// All machine code by address, held weakly.
     by_address: BTreeMap<usize, crate::code::Weak<MachineCode>>,
@@ -110,6 +115,7 @@ impl Tiering {
             policy,
             backend: None,
             queue: compile::Queue::new(options.flag("concurrent")),
+            compiles_ahead: options.flag("compile_ahead"),
             compilations_left: match options.count("bisect.compilations") {
                 0 => u64::MAX,
                 limit => limit.into(),
@@ -130,7 +136,12 @@ impl Vm {
     #[cold]
     pub(crate) fn start_function(&mut self, frame: Frame) -> JsResult<Option<usize>> {
         self.publish(frame, 0);
-        frame.closure().code.link(self)?;
+        let code = frame.closure().code;
+        let is_new = code.bytecode.is_none();
+        code.link(self)?;
+        if is_new && self.tiering.compiles_ahead {
+            self.compile_ahead(code);
+        }
         Ok(self.poll(frame, None, None).map(|(_, entry)| entry))
     }
 
@@ -175,7 +186,7 @@ impl Vm {
         if let Some(tier) = wanted.filter(|_| !code.progress.is_compiling) {
             let osr = at.filter(|_| is_stuck && self.tiering.descriptions[tier].speculates);
             if code.progress.best(osr).is_none_or(|(best, _)| best.tier < tier) {
-                self.as_chore(Chore::Compiler, |vm| vm.compile(frame, tier, osr));
+                self.as_chore(Chore::Compiler, |vm| vm.compile(code, Some(frame), tier, osr));
             }
         }
         code.progress.best(at).filter(|(best, _)| Some(best.tier) > running)

@@ -1,22 +1,30 @@
 //! Which tier a function should be in.
 
-use super::{CALL_COST, Tier};
+use super::{CALL_COST, Costs, Tier};
 use crate::{Code, Gc, Options};
 
 pub(super) struct TierDescription {
     pub name: &'static str,
     pub threshold: u32,
     pub speculates: bool,
+    pub costs: Costs,
 }
 
 impl TierDescription {
     pub fn of(tier: &dyn Tier, options: &Options) -> TierDescription {
         let threshold = options.count(&format!("{}.threshold", tier.name()));
-        TierDescription { name: tier.name(), threshold, speculates: tier.speculates() }
+        TierDescription {
+            name: tier.name(),
+            threshold,
+            speculates: tier.speculates(),
+            costs: Costs::of(tier.name(), options),
+        }
     }
 }
 
-/// A function whose budget has run out.
+/// A function whose budget has run out. A call takes [`CALL_COST`] from the budget, and a loop iteration one.
+///
+/// Tiers go by their position among those in use.
 pub struct Candidate<'a> {
     pub(super) code: Gc<Code>,
     pub(super) tiers: &'a [TierDescription],
@@ -26,6 +34,16 @@ impl Candidate<'_> {
     /// The tiers that could compile it, lowest first.
     pub fn tiers(&self) -> impl Iterator<Item = usize> {
         (0..self.tiers.len()).filter(|tier| self.code.progress.failed_tiers & 1 << tier == 0)
+    }
+
+    /// The tier that a call would run in now, or `None` for the interpreter.
+    pub fn current_tier(&self) -> Option<usize> {
+        self.code.progress.best(None).map(|(code, _)| code.tier)
+    }
+
+    /// The tier's name.
+    pub fn tier_name(&self, tier: usize) -> &'static str {
+        self.tiers[tier].name
     }
 
     /// The tier's threshold, in units of budget.
@@ -44,8 +62,14 @@ impl Candidate<'_> {
         if self.tiers[tier].speculates { self.code.progress.deopts } else { 0 }
     }
 
+    /// The size of its bytecode.
     pub fn bytecode_bytes(&self) -> usize {
         self.code.bytecode().size_in_bytes()
+    }
+
+    /// Whether its own body has a loop.
+    pub fn has_loops(&self) -> bool {
+        !self.code.bytecode().flow().loops.is_empty()
     }
 }
 

@@ -2,8 +2,8 @@
 
 use gearbox_bytecode::Pc;
 
-use super::ExitTable;
-use crate::{Frame, Options, PassRecord, Value, Vm, Watch};
+use super::{Costs, ExitTable};
+use crate::{Code, Frame, Gc, Options, PassRecord, Value, Vm, Watch};
 
 /// A compiler from bytecode to machine code.
 pub trait Tier {
@@ -12,6 +12,9 @@ pub trait Tier {
 
     /// The default of the option `NAME.threshold`.
     fn default_threshold(&self) -> u32;
+
+    /// What the policy `cost-benefit` expects of it, unless options say otherwise.
+    fn costs(&self) -> Costs;
 
     /// Whether its code relies on feedback and may deoptimize. If not, the code uses the interpreter's frame as it is,
     /// and one compilation serves calls and every loop.
@@ -37,6 +40,7 @@ impl Options {
     pub fn declare_tier(&mut self, tier: &dyn Tier) {
         let help = "hotness, in calls, at which a function enters the tier; eight loop iterations count as a call";
         self.declare(format!("{}.threshold", tier.name()), crate::Setting::Count(tier.default_threshold()), help);
+        tier.costs().declare(tier.name(), self);
         tier.declare_options(self);
     }
 }
@@ -44,8 +48,10 @@ impl Options {
 /// What to compile.
 #[derive(Clone, Copy)]
 pub struct Request {
-    /// The call that made the function hot.
-    pub frame: Frame,
+    /// The function, which is linked.
+    pub code: Gc<Code>,
+    /// The call that made it hot, if one did. There is one if `osr` is given.
+    pub frame: Option<Frame>,
     /// The header of the loop at which the code is to take over a running frame, or `None` for calls.
     pub osr: Option<Pc>,
     /// The tier's position among those in use. Polls pass it on.
@@ -60,11 +66,13 @@ pub struct Compilation {
     pub roots: Vec<Value>,
     /// The code is valid while these are intact.
     pub assumptions: Vec<Watch>,
+    /// What is left to do.
     pub job: Job,
 }
 
 /// The rest of the work.
 pub enum Job {
+    /// There is none.
     Done(Box<Artifact>),
     /// Runs on another thread if the option `concurrent` is on. A panic leaves the function in its lower tier.
     Pending(Box<dyn FnOnce() -> Artifact + Send>),
@@ -77,14 +85,18 @@ pub struct Artifact {
     pub code: Vec<u8>,
     /// Further loop headers where it can take over a frame, with their offsets.
     pub loop_entries: Vec<(Pc, u32)>,
+    /// How to rebuild the interpreter's frames wherever the code may deoptimize.
     pub exits: ExitTable,
     /// The offsets to give [`CodeMemory::divert`](super::CodeMemory::divert) when the code is invalidated.
     pub invalidation_points: Vec<u32>,
     /// Offsets in rising order, each with the position that the code from there on was made for. The profiler needs
     /// them only to tell inlined functions apart, and inspectors for all code.
     pub positions: Vec<(u32, u32)>,
+    /// For the stats.
     pub inlined_bytecode_bytes: usize,
+    /// For the stats.
     pub passes: Vec<PassRecord>,
+    /// For the stats.
     pub remarks: Vec<LoopRemark>,
     /// The names of the operations that were emitted, each once. Filled only under the option `coverage`.
     pub operations: Vec<&'static str>,
@@ -95,11 +107,14 @@ pub struct Artifact {
 /// What a pass did to a loop, or why it did not.
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub struct LoopRemark {
+    /// The pass's name.
     pub pass: &'static str,
     /// The position of the loop's back edge.
     pub position: u32,
+    /// Whether the loop was changed.
     pub is_applied: bool,
     /// Each `{}` stands for the line of the next of `culprits`, which are positions too.
     pub text: &'static str,
+    /// The instructions that `text` speaks of.
     pub culprits: [u32; 2],
 }

@@ -14,10 +14,13 @@ use crate::NodeId;
 /// How much a tier inlines. Sizes are in instructions.
 #[derive(Clone, Copy)]
 pub struct Inlining {
+    /// A callee up to this size is always taken.
     pub small_size: usize,
+    /// A larger one is never taken.
     pub max_size: usize,
     /// For all callees together. Small ones may take it to several times this.
     pub budget: usize,
+    /// Of calls inlined into one another.
     pub max_depth: usize,
     /// The least frequency of a call to more than a small callee, where the function's hottest call has 1.
     pub min_frequency: f32,

@@ -48,6 +48,8 @@ pub(crate) struct Settings {
     pub defers_allocation: bool,
     pub folds_constants: bool,
     pub truncates: bool,
+    /// If not, every instruction is built as if its checks had kept failing.
+    pub uses_feedback: bool,
     /// Later passes move checks, so it pays to say which of them no call can affect.
     pub moves_checks: bool,
 }
@@ -99,7 +101,7 @@ struct Builder<'a> {
 }
 
 pub(crate) fn build(vm: &mut Vm, request: Request, settings: Settings) -> Built {
-    let root = request.frame.closure().code;
+    let root = request.code;
     let bytecode = root.bytecode();
     let mut graph = Graph::with_capacity(bytecode.instructions.len() * 3 + 32);
     (graph.frame_size, graph.parameter_count) = (bytecode.frame_size, bytecode.parameter_count);
@@ -111,7 +113,7 @@ pub(crate) fn build(vm: &mut Vm, request: Request, settings: Settings) -> Built 
         vm,
         settings,
         root,
-        argument_count: request.frame.argument_count(),
+        argument_count: request.frame.map_or(bytecode.parameter_count.into(), |frame| frame.argument_count()),
         roots: Vec::new(),
         assumptions: Vec::new(),
         frame: Activation::new(root, 0, undefined),
@@ -138,7 +140,7 @@ impl Builder<'_> {
     fn read_frame(&mut self, request: Request) {
         let live = self.frame.flow.live_before(request.osr.unwrap_or_default());
         for reg in live.iter().filter(|&reg| reg != Reg::CALLEE).chain([Reg::CALLEE]) {
-            let may_be_number = request.osr.is_none() || request.frame.get(reg).is_number();
+            let may_be_number = request.osr.and(request.frame).is_none_or(|frame| frame.get(reg).is_number());
             let node = self.append(Op::FrameSlot { reg, may_be_number }, Repr::Tagged, &[]);
             self.graph[node].ty = match reg {
                 Reg::CALLEE => Type::CLOSURE,
@@ -147,9 +149,11 @@ impl Builder<'_> {
             };
             self.frame.registers[reg.index()] = node;
         }
-        if let Some(watch) = self.root.watch_sole_closure(self.vm) {
+        if let Some(frame) = request.frame
+            && let Some(watch) = self.root.watch_sole_closure(self.vm)
+        {
             self.assumptions.push(watch);
-            self.frame.registers[Reg::CALLEE.index()] = self.constant(request.frame.callee());
+            self.frame.registers[Reg::CALLEE.index()] = self.constant(frame.callee());
         }
     }
 
@@ -180,7 +184,7 @@ impl Builder<'_> {
     }
 
     fn exits_at(&self, pc: Pc) -> u8 {
-        self.frame.code.progress.exits_at(pc)
+        if self.settings.uses_feedback { self.frame.code.progress.exits_at(pc) } else { MAX_EXITS }
     }
 
     fn may_speculate(&self) -> bool {
@@ -189,7 +193,7 @@ impl Builder<'_> {
 
     /// Ends the path at an instruction that has no feedback, unless the function has done that too often.
     fn require_feedback(&mut self, has_run: bool) -> Reached<()> {
-        if has_run || self.root.progress.deopts >= MAX_DEOPTS {
+        if has_run || !self.settings.uses_feedback || self.root.progress.deopts >= MAX_DEOPTS {
             return Ok(());
         }
         Err(self.leave(gearbox_vm::tiering::Reason::NeverExecuted))

@@ -60,7 +60,7 @@ impl Vectorizer<'_, '_> {
     }
 
     /// ToInt32, which fails where the instruction would not do.
-    fn truncate(&mut self, floats: Lanes, block: BlockId) -> Checked<Lanes> {
+    fn wrap_to_int32(&mut self, floats: Lanes, block: BlockId) -> Checked<Lanes> {
         let ints = self.truncate(floats);
         let is_out_of_range = self.apply_int(IntEqual, ints, i32::MIN);
         self.fail_in(is_out_of_range, block).map(|()| ints)
@@ -81,7 +81,7 @@ impl Vectorizer<'_, '_> {
                 Ok(self.apply(FloatAdd, floats, offset))
             }
             (Conversion::Int32 | Conversion::Whole | Conversion::Truncated, Repr::Bool) => Ok(input),
-            (Conversion::Truncated, _) => self.truncate(input, block),
+            (Conversion::Truncated, _) => self.wrap_to_int32(input, block),
             (Conversion::Int32 | Conversion::Whole, _) => {
                 let ints = self.truncate(input);
                 self.require_equal(LongEqual, [ints, input], block)
@@ -104,7 +104,7 @@ impl Vectorizer<'_, '_> {
             let [lhs, rhs] = [lhs, rhs].map(|side| self.widen(side, true));
             let exact = self.apply(op, lhs, rhs);
             if overflow == Overflow::Wraps {
-                return self.truncate(exact, block);
+                return self.wrap_to_int32(exact, block);
             }
             let ints = self.truncate(exact);
             return self.require_equal(
