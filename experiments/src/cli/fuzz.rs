@@ -14,7 +14,6 @@ use crate::text::count;
 const DEFAULT_COUNT: u64 = 1000;
 
 #[derive(clap::Args)]
-#[command(after_help = "--tiers limits the tiers that are drawn from, and --set fixes an option for every variant.")]
 pub struct Args {
     /// The first program's seed; the others follow it [default: a random one]
     #[arg(long)]
