@@ -1,4 +1,4 @@
-//! The harness and the inspectors with outside programs: node (22 or later), jsc, qjs, chromium, GNU parallel, dot and
+//! The harness and the inspectors with outside programs: node (26 or later), jsc, qjs, chromium, GNU parallel, dot and
 //! perf, all on the PATH, and the packages of `readers/package.json` on the NODE_PATH.
 
 #[path = "harness/conventions.rs"]

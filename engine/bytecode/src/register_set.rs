@@ -1,23 +1,23 @@
 //! A set of registers.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::Reg;
 
 /// A set of one frame's registers. Frames of up to 128 slots need no allocation.
 #[derive(PartialEq, Eq, Debug)]
-pub struct RegisterSet(SmallVec<[u64; 2]>);
+pub struct RegisterSet(SmallVec<u64, 2>);
 
 impl Clone for RegisterSet {
     fn clone(&self) -> Self {
-        RegisterSet(SmallVec::from_slice(&self.0))
+        RegisterSet(SmallVec::from(&self.0[..]))
     }
 }
 
 impl RegisterSet {
     /// An empty set for a frame of `frame_size` slots.
     pub fn new(frame_size: u16) -> RegisterSet {
-        RegisterSet(smallvec![0; usize::from(frame_size).div_ceil(64)])
+        RegisterSet(smallvec::from_elem(0, usize::from(frame_size).div_ceil(64)))
     }
 
     #[inline]

@@ -141,9 +141,9 @@ impl Module {
     fn request(&mut self, specifier: &StringLiteral, clause: Option<&WithClause>) -> usize {
         let entries = clause.iter().flat_map(|clause| &clause.with_entries);
         self.requests.push(ModuleRequest {
-            specifier: specifier.value.to_string(),
+            specifier: specifier.value.display().to_string(),
             attributes: entries
-                .map(|entry| (entry.key.as_arena_str().to_string(), entry.value.value.to_string()))
+                .map(|entry| (entry.key.as_js_str().display().to_string(), entry.value.value.display().to_string()))
                 .collect(),
             offset: specifier.span.start,
         });

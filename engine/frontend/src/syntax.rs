@@ -2,23 +2,13 @@
 
 use gearbox_bytecode::Text;
 use oxc_ast::ast::{
-    BindingPattern, CallExpression, Expression, FormalParameters, Function, ObjectProperty, PropertyKey, PropertyKind,
-    Statement,
+    ArrayPattern, BindingPattern, CallExpression, Expression, FormalParameters, Function, ObjectProperty, PropertyKey,
+    Statement, StringLiteral,
 };
+use oxc_str::JSStr;
 
-/// The string that oxc stored as `value`. With `lone_surrogates`, U+FFFD and four hex digits stand for a code unit.
-pub(crate) fn text_of(value: &str, lone_surrogates: bool) -> Text {
-    if !lone_surrogates {
-        return value.into();
-    }
-    let mut pieces = value.split('\u{fffd}');
-    let mut units: Vec<u16> = pieces.next().unwrap_or_default().encode_utf16().collect();
-    for piece in pieces {
-        let (digits, rest) = piece.split_at(4);
-        units.push(u16::from_str_radix(digits, 16).expect("oxc escapes with four hex digits"));
-        units.extend(rest.encode_utf16());
-    }
-    Text::from_units(&units)
+pub(crate) fn text_of(string: JSStr) -> Text {
+    string.as_str().map_or_else(|| Text::from_units(&string.encode_utf16().collect::<Vec<_>>()), Text::from)
 }
 
 /// Whether a string, as a property key, names an element.
@@ -31,29 +21,32 @@ pub(crate) fn is_array_index(key: &str) -> bool {
 /// The string that an expression is, if it can be the name in a named access.
 pub(crate) fn literal_name<'a>(expression: &Expression<'a>) -> Option<&'a str> {
     match expression {
-        Expression::StringLiteral(string) if !string.lone_surrogates && !is_array_index(&string.value) => {
-            Some(string.value.as_str())
-        }
+        Expression::StringLiteral(string) => string_name(string),
         _ => None,
     }
+}
+
+fn string_name<'a>(string: &StringLiteral<'a>) -> Option<&'a str> {
+    string.value.as_str().filter(|name| !is_array_index(name))
 }
 
 /// A key that is known now and can be the name in a named access.
 pub(crate) fn key_name<'a>(key: &PropertyKey<'a>) -> Option<&'a str> {
     match key {
         PropertyKey::StaticIdentifier(identifier) => Some(identifier.name.as_str()),
+        PropertyKey::StaticStringLiteral(string) => string_name(string),
         _ => literal_name(key.as_expression()?),
     }
 }
 
-/// Whether this is `__proto__: value`.
-pub(crate) fn sets_prototype(property: &ObjectProperty) -> bool {
-    !(property.computed || property.shorthand || is_method(property)) && key_name(&property.key) == Some("__proto__")
+/// Whether a field's key is evaluated with its class, and kept for the initializer.
+pub(crate) fn is_kept_key(key: &PropertyKey) -> bool {
+    !key.is_private_identifier() && key_name(key).is_none()
 }
 
-/// Whether the property is a method or an accessor.
-pub(crate) fn is_method(property: &ObjectProperty) -> bool {
-    property.method || property.kind != PropertyKind::Init
+/// Whether this is `__proto__: value`.
+pub(crate) fn sets_prototype(property: &ObjectProperty) -> bool {
+    !(property.key.is_computed() || property.shorthand) && key_name(&property.key) == Some("__proto__")
 }
 
 /// Whether the call is a direct `eval`, provided that `eval` turns out to be the real one.
@@ -110,10 +103,14 @@ fn has_expressions(pattern: &BindingPattern) -> bool {
         BindingPattern::BindingIdentifier(_) => false,
         BindingPattern::AssignmentPattern(_) => true,
         BindingPattern::ObjectPattern(object) => {
-            object.properties.iter().any(|property| property.computed || has_expressions(&property.value))
+            object.properties.iter().any(|property| property.key.is_computed() || has_expressions(&property.value))
         }
-        BindingPattern::ArrayPattern(array) => {
-            array.elements.iter().flatten().chain(array.rest.iter().map(|rest| &rest.argument)).any(has_expressions)
-        }
+        BindingPattern::ArrayPattern(array) => element_patterns(array).any(has_expressions),
     })
+}
+
+/// What an array pattern binds, its rest included.
+pub(crate) fn element_patterns<'s, 'a>(array: &'s ArrayPattern<'a>) -> impl Iterator<Item = &'s BindingPattern<'a>> {
+    let elements = array.elements.iter().filter_map(|element| element.as_binding_pattern());
+    elements.chain(array.rest.iter().map(|rest| &rest.argument))
 }

@@ -1,6 +1,6 @@
 //! The encoded templates, packed so that a compilation touches little memory.
 
-use enum_map::Enum;
+use enum_map::{Array, Enum};
 use gearbox_x64::Target;
 
 use crate::encode::encode;
@@ -43,8 +43,9 @@ pub struct Catalog {
 impl Catalog {
     /// Must come before anything else.
     pub fn encode_common(&mut self) {
-        self.entries.resize(Template::LENGTH, Entry::default());
-        for number in (0..Template::LENGTH).filter(|&number| Template::from_usize(number).is_common()) {
+        let count = <Template as Enum>::Array::<()>::LENGTH;
+        self.entries.resize(count, Entry::default());
+        for number in (0..count).filter(|&number| Template::from_usize(number).is_common()) {
             self.encode(number);
         }
     }

@@ -4,12 +4,12 @@
 use gearbox_bytecode::{BinaryOp, Comparison};
 use gearbox_vm::{Value, number};
 use gearbox_x64::Rounding;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::{Condition, Conversion, FloatFn, Graph, IntFn, NodeId, Op, Overflow, Repr, Type};
 
 /// The inputs of an operation that folding looks at.
-pub type Inputs = SmallVec<[NodeId; 4]>;
+pub type Inputs = SmallVec<NodeId, 4>;
 
 /// Something simpler that does the same.
 pub enum Folded {
@@ -98,7 +98,7 @@ fn convert(graph: &mut Graph, conversion: Conversion, input: NodeId) -> Option<F
     if let Some(value) = graph.constant_value(input) {
         return convert_constant(graph, conversion, value, repr).map(Folded::Node);
     }
-    let again = |node| Some(Folded::Op(Op::Convert(conversion), smallvec![node]));
+    let again = |node| Some(Folded::Op(Op::Convert(conversion), [node].into()));
     let Op::Convert(earlier) = graph[input].op else { return None };
     let source = graph.input(input, 0);
     match (conversion, earlier) {
@@ -135,7 +135,7 @@ fn convert_constant(graph: &mut Graph, conversion: Conversion, value: Value, rep
 
 fn int(graph: &mut Graph, operator: BinaryOp, overflow: Overflow, lhs: NodeId, rhs: NodeId) -> Option<Folded> {
     use BinaryOp::*;
-    let rewritten = |operator, overflow, lhs, rhs| Some(Folded::Op(Op::Int(operator, overflow), smallvec![lhs, rhs]));
+    let rewritten = |operator, overflow, lhs, rhs| Some(Folded::Op(Op::Int(operator, overflow), [lhs, rhs].into()));
     match (graph.constant_int(lhs), graph.constant_int(rhs)) {
         (Some(a), Some(b)) => {
             let wrapped = || {
@@ -174,12 +174,12 @@ fn float(graph: &mut Graph, operator: BinaryOp, lhs: NodeId, rhs: NodeId) -> Opt
     match (operator, constant(lhs), constant(rhs)?) {
         (_, Some(a), b) => Some(Folded::Node(graph.float(number::binary(operator, a, b)))),
         (BinaryOp::Mul | BinaryOp::Div | BinaryOp::Pow, _, 1.0) => Some(Folded::Node(lhs)),
-        (BinaryOp::Pow, _, 2.0) => Some(Folded::Op(Op::Float(BinaryOp::Mul), smallvec![lhs, lhs])),
+        (BinaryOp::Pow, _, 2.0) => Some(Folded::Op(Op::Float(BinaryOp::Mul), [lhs, lhs].into())),
         // The reciprocal of a power of two is exact.
         (BinaryOp::Div, _, divisor)
             if divisor.is_normal() && divisor.recip().is_normal() && divisor.to_bits() << 12 == 0 =>
         {
-            Some(Folded::Op(Op::Float(BinaryOp::Mul), smallvec![lhs, graph.float(divisor.recip())]))
+            Some(Folded::Op(Op::Float(BinaryOp::Mul), [lhs, graph.float(divisor.recip())].into()))
         }
         _ => None,
     }
@@ -278,7 +278,7 @@ pub fn question(graph: &mut Graph, condition: Condition, inputs: &[NodeId]) -> O
         }
         Condition::Int(comparison) if a.is_some() => ask(Condition::Int(comparison.mirrored()), &[rhs, lhs]),
         Condition::Int(comparison) if comparison.is_equality() && graph.constant_int(rhs) == Some(0) => {
-            Some(Answer::Ask(Condition::Truthy, smallvec![lhs], false))
+            Some(Answer::Ask(Condition::Truthy, [lhs].into(), false))
         }
         Condition::Float(comparison) => [false, true].into_iter().find_map(|unsigned| {
             let both = [integer_behind(graph, lhs, unsigned)?, integer_behind(graph, rhs, unsigned)?];
@@ -296,7 +296,7 @@ pub fn question(graph: &mut Graph, condition: Condition, inputs: &[NodeId]) -> O
                 converted(graph, lhs, Conversion::Tagged).filter(|&test| graph[test].repr == Repr::Bool)?,
                 b?.as_boolean()?,
             );
-            Some(Answer::Ask(Condition::Truthy, smallvec![test], wanted))
+            Some(Answer::Ask(Condition::Truthy, [test].into(), wanted))
         }
         _ => None,
     }

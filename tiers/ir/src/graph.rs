@@ -105,12 +105,12 @@ pub enum Hoisting {
 #[derive(Clone, Debug)]
 pub struct Block {
     pub begin: NodeId,
-    pub phis: SmallVec<[NodeId; 4]>,
+    pub phis: SmallVec<NodeId, 4>,
     /// In order. The last is the terminator.
     pub nodes: Vec<NodeId>,
     /// With several of these, each ends in a `Jump`. A loop's header has two: its entry, then its back edge.
-    pub predecessors: SmallVec<[BlockId; 2]>,
-    pub successors: SmallVec<[BlockId; 2]>,
+    pub predecessors: SmallVec<BlockId, 2>,
+    pub successors: SmallVec<BlockId, 2>,
     pub is_loop: bool,
     /// For a loop's header: the frames at the start of an iteration, unless checks must not be moved in front of it.
     pub loop_state: Option<(StateId, Hoisting)>,
@@ -129,7 +129,7 @@ pub struct Graph {
     operands: Vec<NodeId>,
     constants: FxHashMap<(u64, Repr), NodeId>,
     /// Shape ids, sorted.
-    pub shape_sets: Vec<SmallVec<[u32; 4]>>,
+    pub shape_sets: Vec<SmallVec<u32, 4>>,
     /// Addresses outside the heap: a feedback site or a Rust function, and an instruction's type feedback.
     pub sites: Vec<[u64; 2]>,
 
@@ -222,8 +222,8 @@ impl Graph {
         caller: Option<StateId>,
         mut map: impl FnMut(&mut Graph, NodeId) -> NodeId,
     ) -> StateId {
-        let old: SmallVec<[NodeId; 32]> = self.state_values(state).iter().map(|&value| self.resolve(value)).collect();
-        let new: SmallVec<[NodeId; 32]> = old.into_iter().map(|value| map(self, value)).collect();
+        let old: SmallVec<NodeId, 32> = self.state_values(state).iter().map(|&value| self.resolve(value)).collect();
+        let new: SmallVec<NodeId, 32> = old.into_iter().map(|value| map(self, value)).collect();
         let first = self.operands.len() as u32;
         self.operands.extend(new);
         self.states.push(FrameState { caller, values: first..self.operands.len() as u32, ..self[state].clone() });

@@ -142,7 +142,7 @@ fn convert_inputs(graph: &mut Graph, phis: &[(BlockId, NodeId)]) {
 fn convert_uses(graph: &mut Graph) {
     let mut nodes = Vec::new();
     for index in 0..graph.order.len() {
-        let (block, mut boxes) = (graph.order[index], smallvec::SmallVec::<[(NodeId, NodeId); 4]>::new());
+        let (block, mut boxes) = (graph.order[index], smallvec::SmallVec::<(NodeId, NodeId), 4>::new());
         std::mem::swap(&mut nodes, &mut graph[block].nodes);
         for node in nodes.drain(..) {
             let mut has_changed = matches!(graph[node].op, Op::Convert(_));

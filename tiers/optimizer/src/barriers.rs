@@ -12,7 +12,7 @@ use crate::sea::Sea;
 pub fn run(sea: &mut Sea) -> u32 {
     let mut removed = 0;
     for block in sea.order() {
-        let (mut nodes, mut remembered) = (std::mem::take(&mut sea.graph[block].nodes), SmallVec::<[NodeId; 4]>::new());
+        let (mut nodes, mut remembered) = (std::mem::take(&mut sea.graph[block].nodes), SmallVec::<NodeId, 4>::new());
         let (graph, count) = (&*sea.graph, nodes.len());
         nodes.retain(|&node| {
             match graph[node].op {

@@ -49,7 +49,7 @@ pub fn run(sea: &mut Sea) -> u32 {
 fn remove_trivial_phis(sea: &mut Sea, block: BlockId) -> u32 {
     let mut phis = std::mem::take(&mut sea.graph[block].phis);
     let count = phis.len();
-    phis.retain(|&mut phi| {
+    phis.retain(|&phi| {
         sea.graph[phi].op == Op::Phi && sea.graph.sole_input(phi).map(|only| sea.graph.replace(phi, only)).is_none()
     });
     sea.graph[block].phis = phis;

@@ -198,7 +198,7 @@ impl Builder<'_> {
     fn property(&self, property: &UnicodePropertyEscape) -> Option<CharSet> {
         let value = property.value.map(|value| format!("={value}")).unwrap_or_default();
         let class = (!property.strings).then(|| format!("[^\\p{{{}{value}}}]", property.name))?;
-        let program = backends::emit(&backends::try_parse(class.chars().map(u32::from), "u".into()).ok()?);
+        let program = backends::emit(&backends::try_parse(class.chars().map(u32::from), "u".into()).ok()?).ok()?;
         let set: CharSet = program.brackets.first()?.cps.intervals().iter().map(|range| range.codepoints()).collect();
         Some(match property.negative {
             false => self.with_cases(set),

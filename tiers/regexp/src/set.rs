@@ -45,7 +45,7 @@ impl CharSet {
     }
 
     pub fn ranges(&self) -> impl ExactSizeIterator<Item = Range<u32>> + Clone {
-        self.0.chunks_exact(2).map(|pair| pair[0]..pair[1])
+        self.0.as_chunks::<2>().0.iter().map(|pair| pair[0]..pair[1])
     }
 
     pub fn is_empty(&self) -> bool {

@@ -83,11 +83,11 @@ fn length_and_name(vm: &mut Vm, function: Object) -> JsResult<(f64, Str)> {
 fn call_bound(vm: &mut Vm, args: Args) -> JsResult {
     let (target, this) = (args.capture(0), args.capture(1));
     // The frame keeps all of these alive.
-    let mut joined = SmallVec::<[Value; 8]>::new();
+    let mut joined = SmallVec::<Value, 8>::new();
     let arguments = match args.capture(2).as_object().and_then(Object::dense).filter(|bound| !bound.is_empty()) {
         Some(bound) => {
             joined.extend(bound.iter());
-            joined.extend_from_slice(args.values());
+            joined.extend(args.values());
             &joined
         }
         None => args.values(),

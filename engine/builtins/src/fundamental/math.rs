@@ -95,7 +95,7 @@ fn extreme(vm: &mut Vm, args: Args, direction: f64) -> JsResult {
 
 fn hypot(vm: &mut Vm, args: Args) -> JsResult {
     let sides = args.values().iter().map(|&side| vm.to_number(side).map(f64::abs));
-    let sides = sides.collect::<JsResult<SmallVec<[f64; 4]>>>()?;
+    let sides = sides.collect::<JsResult<SmallVec<f64, 4>>>()?;
     let longest = sides.iter().copied().fold(0.0, f64::max);
     if longest.is_infinite() || sides.iter().all(|&side| side == 0.0) {
         return Ok(longest.into());

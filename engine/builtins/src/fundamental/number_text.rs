@@ -143,6 +143,6 @@ fn whole_in_radix(whole: f64, radix: u32) -> String {
     let Some(small) = whole.to_u64() else { return BigUint::from_f64(whole).unwrap_or_default().to_str_radix(radix) };
     let base = u64::from(radix);
     let rests = std::iter::successors(Some(small), |&rest| (rest >= base).then(|| rest / base));
-    let digits: SmallVec<[u8; 64]> = rests.map(|rest| (rest % base) as u8).collect();
+    let digits: SmallVec<u8, 64> = rests.map(|rest| (rest % base) as u8).collect();
     digits.iter().rev().filter_map(|&digit| char::from_digit(digit.into(), radix)).collect()
 }

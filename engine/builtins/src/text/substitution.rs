@@ -43,7 +43,7 @@ pub struct Replacement {
     value: Value,
     /// Whether it is a template without a `$`, once that has been looked up.
     is_literal: Option<bool>,
-    pieces: Option<SmallVec<[Piece; 6]>>,
+    pieces: Option<SmallVec<Piece, 6>>,
     /// What `$12` and `$<` mean depends on the match's groups, so this records which the pieces were made for.
     parsed_for: Option<(usize, bool)>,
 }
@@ -142,7 +142,7 @@ fn call_replacer(vm: &mut Vm, replacer: Value, subject: Str, found: &impl Found)
     vm.to_string(text)
 }
 
-fn parse(template: Units, group_count: usize, mut has_names: bool, pieces: &mut SmallVec<[Piece; 6]>) {
+fn parse(template: Units, group_count: usize, mut has_names: bool, pieces: &mut SmallVec<Piece, 6>) {
     let digit = |at| char::from(byte_at(template, at)?).to_digit(10).map(|digit| digit as usize);
     let is_group = |index: &usize| (1..group_count).contains(index);
     let mut special = |at: usize| match byte_at(template, at + 1)? {
@@ -161,7 +161,7 @@ fn parse(template: Units, group_count: usize, mut has_names: bool, pieces: &mut 
             long.or(is_group(&first).then_some((first, 2))).map(|(index, length)| (Piece::Group(index), length))
         }
     };
-    let add_text = |pieces: &mut SmallVec<_>, range: Range<usize>| {
+    let add_text = |pieces: &mut SmallVec<_, _>, range: Range<usize>| {
         if !range.is_empty() {
             pieces.push(Piece::Text(range));
         }

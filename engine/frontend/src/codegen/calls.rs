@@ -14,7 +14,7 @@ use crate::syntax::{may_be_direct_eval, text_of};
 /// A call with more arguments passes them in an array.
 const MAX_ARGUMENTS_IN_REGISTERS: usize = 1024;
 
-pub(super) type Registers = SmallVec<[Reg; 8]>;
+pub(super) type Registers = SmallVec<Reg, 8>;
 
 /// A call's evaluated arguments.
 pub(super) enum Arguments {
@@ -173,7 +173,7 @@ impl<'a> Emitter<'a> {
         let missing = Constant::Oddball(Oddball::Undefined);
         let pieces = || tagged.quasi.quasis.iter();
         let cooked = pieces().map(|piece| match &piece.value.cooked {
-            Some(text) => Constant::String(text_of(text, piece.lone_surrogates)),
+            Some(text) => Constant::String(text_of(*text)),
             None => missing.clone(),
         });
         let raw = pieces().map(|piece| Constant::String(piece.value.raw.as_str().into()));

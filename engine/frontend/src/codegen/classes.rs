@@ -14,7 +14,7 @@ use super::functions::Naming;
 use super::places::Key;
 use super::{Emitter, Out};
 use crate::scopes::{ClassId, Code, Name, Private, ScopeId, VarId, VarKind};
-use crate::syntax::key_name;
+use crate::syntax::is_kept_key;
 
 /// A default constructor passes on up to this many arguments with an ordinary, inlinable `Construct`.
 const MAX_FORWARDED_IN_REGISTERS: i32 = 4;
@@ -47,9 +47,7 @@ impl<'a> Emitter<'a> {
                     ClassElement::MethodDefinition(method) if !method.kind.is_constructor() => {
                         e.method(if method.r#static { constructor } else { prototype }, method);
                     }
-                    ClassElement::PropertyDefinition(field)
-                        if field.key.is_expression() && key_name(&field.key).is_none() =>
-                    {
+                    ClassElement::PropertyDefinition(field) if is_kept_key(&field.key) => {
                         let (key, _) = e.literal_key(&field.key);
                         let key = e.key_register(key);
                         e.write((&field.node_id).into(), key);
@@ -152,7 +150,7 @@ impl<'a> Emitter<'a> {
                 let variable = (&identifier.node_id).into();
                 (Key::Computed(self.fetch(variable)), Naming::Name(self.variable_name(variable)))
             }
-            key if key_name(key).is_some() => self.literal_key(key),
+            key if !is_kept_key(key) => self.literal_key(key),
             _ => {
                 let key = self.fetch((&field.node_id).into());
                 (Key::Computed(key), Naming::Computed(key))

@@ -91,7 +91,7 @@ impl<'a> Emitter<'a> {
         let number = |operand| if let Known::Number(number) = inner(operand)? { Some(number) } else { None };
         Some(match expression {
             Expression::NumericLiteral(literal) => Known::Number(literal.value),
-            Expression::StringLiteral(literal) if !literal.lone_surrogates => Known::String(literal.value.as_str()),
+            Expression::StringLiteral(literal) => Known::String(literal.value.as_str()?),
             Expression::BooleanLiteral(literal) => Known::Oddball(boolean(literal.value)),
             Expression::NullLiteral(_) => Known::Oddball(Oddball::Null),
             Expression::ParenthesizedExpression(parenthesized) => inner(&parenthesized.expression)?,

@@ -2,12 +2,13 @@
 
 use gearbox_bytecode::{Bytecode, Constant, ConstantId, Instruction as I, ObjectSite, Oddball, Reg, RuntimeFn};
 use oxc_ast::ast::{
-    ArrayExpression, ArrayExpressionElement, Expression, ObjectExpression, ObjectProperty, ObjectPropertyKind,
-    PropertyKey, PropertyKind, RegExpLiteral, StringLiteral, TemplateLiteral,
+    ArrayExpression, ArrayExpressionElement, Expression, ObjectExpression, ObjectMethodKind, ObjectMethodProperty,
+    ObjectProperty, ObjectPropertyKind, PropertyKey, RegExpLiteral, StringLiteral, TemplateLiteral,
 };
 use oxc_span::{GetSpan, Span};
 
 use super::calls::Registers;
+use super::fold::Known;
 use super::functions::Naming;
 use super::places::Key;
 use super::{Emitter, Out};
@@ -92,16 +93,27 @@ impl<'a> Emitter<'a> {
     fn object_properties(&mut self, out: Out, object: &ObjectExpression<'a>, home: Option<ScopeId>) -> Reg {
         let (mut keys, mut values) = (Vec::new(), Registers::new());
         for property in object.properties.iter().take(Bytecode::MAX_LITERAL_SIZE) {
-            let plain =
-                property.as_property().filter(|found| found.kind == PropertyKind::Init && !sets_prototype(found));
-            let Some((property, name)) = plain.and_then(|plain| Some((plain, key_name(&plain.key)?))) else { break };
+            let name = match property {
+                ObjectPropertyKind::ObjectProperty(plain) if !sets_prototype(plain) => key_name(&plain.key),
+                ObjectPropertyKind::MethodProperty(method) if method.kind == ObjectMethodKind::Method => {
+                    key_name(&method.key)
+                }
+                _ => None,
+            };
+            let Some(name) = name else { break };
             let key = self.asm.string(name);
             if keys.contains(&key) {
                 break;
             }
             keys.push(key);
-            let value = self.named_value(self.anywhere(), &property.value, Naming::Name(name));
-            values.push(self.protect(value, Span::new(property.span.end, object.span.end)));
+            let value = match property {
+                ObjectPropertyKind::ObjectProperty(plain) => {
+                    self.named_value(self.anywhere(), &plain.value, Naming::Name(name))
+                }
+                ObjectPropertyKind::MethodProperty(method) => self.method_closure(method, Naming::Name(name)),
+                ObjectPropertyKind::SpreadProperty(_) => unreachable!("a spread has no name"),
+            };
+            values.push(self.protect(value, Span::new(property.span().end, object.span.end)));
         }
         let others = &object.properties[keys.len()..];
         self.at(object.span.start);
@@ -110,6 +122,7 @@ impl<'a> Emitter<'a> {
         for property in others {
             self.scoped(|e| match property {
                 ObjectPropertyKind::ObjectProperty(property) => e.add_property(built, property),
+                ObjectPropertyKind::MethodProperty(method) => e.add_method(built, method),
                 ObjectPropertyKind::SpreadProperty(spread) => {
                     let source = e.value(&spread.argument);
                     e.at(spread.span.start);
@@ -134,15 +147,27 @@ impl<'a> Emitter<'a> {
             return self.perform(RuntimeFn::SetLiteralPrototype, &[object, prototype]);
         }
         let (key, naming) = self.literal_key(&property.key);
-        match &property.value {
-            Expression::FunctionExpression(function) if property.kind != PropertyKind::Init => {
-                self.define_accessor(object, (key, naming), function, property.kind == PropertyKind::Get, true);
-            }
-            value => {
-                let value = self.named_value(self.anywhere(), value, naming);
-                self.define(object, key, value);
-            }
+        let value = self.named_value(self.anywhere(), &property.value, naming);
+        self.define(object, key, value);
+    }
+
+    fn add_method(&mut self, object: Reg, method: &ObjectMethodProperty<'a>) {
+        let (key, naming) = self.literal_key(&method.key);
+        if method.kind != ObjectMethodKind::Method {
+            return self.define_accessor(
+                object,
+                (key, naming),
+                &method.value,
+                method.kind == ObjectMethodKind::Get,
+                true,
+            );
         }
+        let closure = self.method_closure(method, naming);
+        self.define(object, key, closure);
+    }
+
+    fn method_closure(&mut self, method: &ObjectMethodProperty<'a>, naming: Naming<'a>) -> Reg {
+        self.closure(self.anywhere(), (&method.value.node_id).into(), naming, "")
     }
 
     /// Evaluates the key of a literal, class or pattern, and says how it names a function.
@@ -150,17 +175,26 @@ impl<'a> Emitter<'a> {
         if let Some(name) = key_name(key) {
             return (Key::Named(self.asm.string(name)), Naming::Name(name));
         }
-        let expression = key.to_expression();
+        let value = match key {
+            PropertyKey::StaticStringLiteral(string) => self.string_literal(self.anywhere(), string),
+            PropertyKey::StaticNumericLiteral(number) => self.load_known(self.anywhere(), Known::Number(number.value)),
+            PropertyKey::StaticBigIntLiteral(bigint) => self.string(bigint.value.as_str()),
+            _ => self.computed_key(key.to_expression()),
+        };
+        (Key::Computed(value), Naming::Computed(value))
+    }
+
+    fn computed_key(&mut self, expression: &Expression<'a>) -> Reg {
         let mut value = self.value(expression);
         if !is_primitive(expression) || self.owners[value.index()].is_some() {
             self.at(expression.span().start);
             value = self.property_key(value, None);
         }
-        (Key::Computed(value), Naming::Computed(value))
+        value
     }
 
     pub(super) fn string_literal(&mut self, out: Out, string: &StringLiteral<'a>) -> Reg {
-        let constant = self.asm.constant(Constant::String(text_of(&string.value, string.lone_surrogates)));
+        let constant = self.asm.constant(Constant::String(text_of(string.value)));
         self.produce(out, |dst| I::LoadConstant { dst, constant })
     }
 
@@ -176,9 +210,9 @@ impl<'a> Emitter<'a> {
             e.release(out.mark);
         };
         for (index, piece) in template.quasis.iter().enumerate() {
-            let text = piece.value.cooked.as_ref().map_or("", |text| text.as_str());
+            let text = piece.value.cooked.unwrap_or("".into());
             if !text.is_empty() || template.expressions.is_empty() {
-                let constant = self.asm.constant(Constant::String(text_of(text, piece.lone_surrogates)));
+                let constant = self.asm.constant(Constant::String(text_of(text)));
                 append(self, &|e, out| e.produce(out, |dst| I::LoadConstant { dst, constant }));
             }
             if let Some(expression) = template.expressions.get(index) {

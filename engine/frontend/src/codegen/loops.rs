@@ -81,7 +81,7 @@ impl<'a> Emitter<'a> {
     fn loop_subject(&mut self, scope: ScopeId, subject: &Expression<'a>) -> Reg {
         let dst = self.temp();
         let is_seen = self.analysis[scope].variables.iter().any(|&variable| self.analysis[variable].needs_hole);
-        self.in_scope(Some(scope).filter(|_| is_seen || self.analysis[scope].head_has_closures), |e| {
+        self.in_scope((is_seen || self.analysis[scope].head_has_closures).then_some(scope), |e| {
             e.value_into(dst, subject)
         });
         dst
@@ -112,7 +112,7 @@ impl<'a> Emitter<'a> {
         fetch(self, value);
         let depth = self.controls.len();
         self.instantiate(scope);
-        using.inspect(|kind| self.use_resource(value, kind.is_await()));
+        using.inspect(|kind| self.use_resource(value, kind.is_await_using()));
         self.bind_element(&element, |_, _| value);
         body(self);
         self.leave_scope(open.above(depth));

@@ -84,7 +84,7 @@ impl<'t, 'a> Target<'t, 'a> {
             BindingPattern::BindingIdentifier(identifier) => Target::Name((&identifier.node_id).into()),
             BindingPattern::AssignmentPattern(both) => Target::declared(&both.left),
             BindingPattern::ArrayPattern(array) => Target::Array(
-                array.elements.iter().map(|element| element.as_ref().map(Defaulted::declared)).collect(),
+                array.elements.iter().map(|element| element.as_binding_pattern().map(Defaulted::declared)).collect(),
                 array.rest.as_ref().map(|rest| Defaulted::declared(&rest.argument).into()),
             ),
             BindingPattern::ObjectPattern(object) => Target::Object(
@@ -111,7 +111,11 @@ impl<'t, 'a> Target<'t, 'a> {
         descend(|| match target {
             AssignmentTarget::AssignmentTargetIdentifier(identifier) => Target::Name((&identifier.node_id).into()),
             AssignmentTarget::ArrayAssignmentTarget(array) => Target::Array(
-                array.elements.iter().map(|element| element.as_ref().map(Defaulted::assigned)).collect(),
+                array
+                    .elements
+                    .iter()
+                    .map(|element| element.as_assignment_target_maybe_default().map(Defaulted::assigned))
+                    .collect(),
                 array.rest.as_ref().map(|rest| Defaulted::plain(&rest.target).into()),
             ),
             AssignmentTarget::ObjectAssignmentTarget(object) => Target::Object(
@@ -183,7 +187,7 @@ impl<'a> Emitter<'a> {
             return false;
         };
         let targets: Option<Vec<_>> =
-            pattern.elements.iter().map(|element| element.as_ref()?.as_simple_assignment_target()).collect();
+            pattern.elements.iter().map(|element| element.as_simple_assignment_target()).collect();
         let sources: Option<Vec<_>> = array.elements.iter().map(ArrayExpressionElement::as_expression).collect();
         let (Some(targets), Some(sources), None) = (targets, sources, &pattern.rest) else { return false };
         if targets.len() != sources.len() || pattern.span.size() > MAX_DUPLICATED_SOURCE {

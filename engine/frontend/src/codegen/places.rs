@@ -92,7 +92,9 @@ impl<'a> Emitter<'a> {
         let this = self.this(self.anywhere());
         let key = match member {
             MemberExpression::ComputedMemberExpression(member) => self.operand(&member.expression, until),
-            _ => self.string(member.static_property_name().expect("`super` has no private members")),
+            _ => self.string(
+                member.static_property_name().and_then(|name| name.as_str()).expect("`super` has no private members"),
+            ),
         };
         let (out, (scope, name)) = (self.anywhere(), self.info.receiver.home.expect("`super` is in a method"));
         let home = self.fetch_hidden(scope, name);

@@ -102,7 +102,7 @@ impl<'a> Emitter<'a> {
                 let value = declarator.init.as_ref().expect("`using` has an initializer");
                 let name = declarator.id.get_identifier_name().expect("`using` has no pattern");
                 let value = self.named_value(self.anywhere(), value, Naming::Name(name.as_str()));
-                self.use_resource(value, declaration.kind.is_await());
+                self.use_resource(value, declaration.kind.is_await_using());
                 self.bind_target(&Target::declared(&declarator.id), value, declarator.span);
             } else if declarator.init.is_some() || !declaration.kind.is_var() {
                 self.scoped(|e| e.declarator(declarator));

@@ -8,7 +8,7 @@ use super::builder::Builder;
 use super::declarations::Declaring;
 use super::functions::Definition;
 use super::*;
-use crate::syntax::key_name;
+use crate::syntax::is_kept_key;
 
 fn home(scope: ScopeId, is_static: bool) -> (ScopeId, Name) {
     (scope, if is_static { Name::STATIC_HOME } else { Name::HOME })
@@ -61,11 +61,9 @@ impl<'a> Builder<'a> {
                 ClassElement::PropertyDefinition(field) => {
                     needs_initializer[usize::from(field.r#static)] = true;
                     self.out[id].instance_fields += u32::from(!field.r#static);
-                    if let Some(key) = field.key.as_expression() {
-                        self.visit_expression(key);
-                        if key_name(&field.key).is_none() {
-                            field.node_id.set(self.add_captured(Name::ANONYMOUS, VarKind::Hidden).into());
-                        }
+                    self.visit_public_key(&field.key);
+                    if is_kept_key(&field.key) {
+                        field.node_id.set(self.add_captured(Name::ANONYMOUS, VarKind::Hidden).into());
                     }
                 }
                 ClassElement::StaticBlock(_) => needs_initializer[1] = true,
@@ -106,8 +104,14 @@ impl<'a> Builder<'a> {
         self.out[id].constructor = constructor;
     }
 
+    fn visit_public_key(&mut self, key: &PropertyKey<'a>) {
+        if !key.is_private_identifier() {
+            self.visit_property_key(key);
+        }
+    }
+
     fn method(&mut self, class: &Class, method: &'a MethodDefinition<'a>) {
-        method.key.as_expression().inspect(|key| self.visit_expression(key));
+        self.visit_public_key(&method.key);
         if method.kind.is_get() {
             self.check_getter(&method.value.params);
         }

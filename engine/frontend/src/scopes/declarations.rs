@@ -10,7 +10,7 @@ use oxc_span::GetSpan;
 use super::builder::Builder;
 use super::*;
 use crate::nesting::descend;
-use crate::syntax::is_primitive;
+use crate::syntax::{element_patterns, is_primitive};
 
 /// How the names in a pattern are declared.
 #[derive(Clone, Copy)]
@@ -126,8 +126,7 @@ impl<'a> Builder<'a> {
                 object.rest.iter().for_each(|rest| self.declare_pattern(&rest.argument, inner));
             }
             BindingPattern::ArrayPattern(array) => {
-                let rest = array.rest.iter().map(|rest| &rest.argument);
-                array.elements.iter().flatten().chain(rest).for_each(|element| self.declare_pattern(element, inner));
+                element_patterns(array).for_each(|element| self.declare_pattern(element, inner));
             }
         });
     }

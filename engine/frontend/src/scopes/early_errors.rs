@@ -53,7 +53,7 @@ impl<'a> Builder<'a> {
         if declaration.kind.is_using() && matches!(self.out[self.scope].kind, ScopeKind::Script | ScopeKind::Eval) {
             self.fail(position, "A 'using' declaration must be in a block, function or module");
         }
-        if declaration.kind.is_await() {
+        if declaration.kind.is_await_using() {
             self.awaits(position);
         }
         if !declaration.kind.is_var() && !self.strict() {
@@ -103,7 +103,8 @@ impl<'a> Builder<'a> {
     }
 
     pub fn check_string(&mut self, string: &StringLiteral) {
-        if !self.strict() || string.span.size() as usize == string.value.len() + 2 && !string.lone_surrogates {
+        if !self.strict() || string.span.size() as usize == string.value.len() + 2 && !string.value.has_lone_surrogate()
+        {
             return;
         }
         let mut rest = string.span.source_text(self.text).as_bytes();

@@ -294,7 +294,7 @@ pub(crate) struct Variable {
     pub may_hold_object: bool,
     defined: bool,
     /// Where its own function assigns it, in rising order.
-    writes: SmallVec<[u32; 4]>,
+    writes: SmallVec<u32, 4>,
     /// Set by the code generator when it enters the scope.
     pub register: Cell<Reg>,
     /// Set by the module linker.

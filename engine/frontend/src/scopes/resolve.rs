@@ -22,7 +22,7 @@ impl Visible {
             return;
         }
         let is_closed = |&scope: &ScopeId| self.open.get(analysis[scope].depth as usize) != Some(&scope);
-        let entering: SmallVec<[ScopeId; 8]> = analysis.chain(scope).take_while(is_closed).collect();
+        let entering: SmallVec<ScopeId, 8> = analysis.chain(scope).take_while(is_closed).collect();
         let variables = |scope: ScopeId| {
             analysis[scope].variables.iter().copied().filter(|&id| analysis[id].storage != Storage::Outside)
         };
@@ -67,7 +67,7 @@ impl Analysis<'_> {
         let function = self[scope].function;
         if self[scope].dynamic.is_some() {
             let foreign = self.dynamic_scopes(id).filter(|&scope| self[scope].function != function);
-            for object in foreign.filter_map(|scope| self[scope].object).collect::<SmallVec<[_; 4]>>() {
+            for object in foreign.filter_map(|scope| self[scope].object).collect::<SmallVec<_, 4>>() {
                 self[object].captured = true;
             }
         }

@@ -9,7 +9,7 @@ use super::declarations::Declaring;
 use super::functions::Definition;
 use super::{Access, ArgumentsUse, FnId, Name, ReceiverKind, ScopeKind, VarKind};
 use crate::nesting::descend;
-use crate::syntax::{declared_function, is_identifier, is_method, is_primitive, may_be_direct_eval};
+use crate::syntax::{declared_function, is_identifier, is_primitive, may_be_direct_eval};
 
 fn declares_lexically(statement: &Statement) -> bool {
     match statement {
@@ -200,25 +200,20 @@ impl<'a> VisitJs<'a> for Builder<'a> {
     fn visit_object_expression(&mut self, object: &ObjectExpression<'a>) {
         self.check_object(object);
         let properties = |builder: &mut Self| builder.visit_object_property_kinds(&object.properties);
-        if object.properties.iter().filter_map(ObjectPropertyKind::as_property).any(is_method) {
+        if object.properties.iter().any(|property| matches!(property, ObjectPropertyKind::MethodProperty(_))) {
             self.in_scope(ScopeKind::Block, object.span.start, &object.node_id, properties);
         } else {
             properties(self);
         }
     }
 
-    fn visit_object_property(&mut self, property: &ObjectProperty<'a>) {
-        self.visit_property_key(&property.key);
-        match &property.value {
-            Expression::FunctionExpression(function) if is_method(property) => {
-                if property.kind == PropertyKind::Get {
-                    self.check_getter(&function.params);
-                }
-                let definition = Definition::of(self.alloc(&**function), Some((self.scope, Name::HOME)));
-                function.node_id.set(self.function(Definition { span: property.span, ..definition }).into());
-            }
-            value => self.visit_expression(value),
+    fn visit_object_method_property(&mut self, method: &ObjectMethodProperty<'a>) {
+        self.visit_property_key(&method.key);
+        if method.kind == ObjectMethodKind::Get {
+            self.check_getter(&method.value.params);
         }
+        let definition = Definition::of(self.alloc(&*method.value), Some((self.scope, Name::HOME)));
+        method.value.node_id.set(self.function(Definition { span: method.span, ..definition }).into());
     }
 
     fn visit_this_expression(&mut self, _: &ThisExpression) {

@@ -36,7 +36,7 @@ impl Vm {
         key: Key,
         access: Access,
     ) -> Option<Case> {
-        let mut holders = SmallVec::<[Gc<Shape>; 4]>::new();
+        let mut holders = SmallVec::<Gc<Shape>, 4>::new();
         let case = self.resolve(shape, key, access, |_, holder| holders.push(holder))?;
         for holder in holders {
             holder.cell_for(self, key).add_dependent(Dependent::Cache(code.weak(), cache));

@@ -39,7 +39,7 @@ pub struct Tracer {
     current: Option<Gc<Header>>,
     pub(super) weak_holders: Vec<Object>,
     /// For each weak key that has not been reached yet, the values that it would keep alive.
-    ephemerons: FxHashMap<u32, SmallVec<[Value; 1]>>,
+    ephemerons: FxHashMap<u32, SmallVec<Value, 1>>,
     /// Roughly how many words marking has read.
     pub(super) work: usize,
     /// Bytes outside the heap that the traced cells own.

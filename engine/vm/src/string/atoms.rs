@@ -36,7 +36,7 @@ fn hash_bytes(bytes: &[u8]) -> u32 {
 
 fn hash_wide(units: &[u16]) -> u32 {
     if Units::Wide(units).fits_latin1() {
-        hash_bytes(&units.iter().map(|&unit| unit as u8).collect::<SmallVec<[u8; 64]>>())
+        hash_bytes(&units.iter().map(|&unit| unit as u8).collect::<SmallVec<u8, 64>>())
     } else {
         FxBuildHasher.hash_one(units) as u32
     }

@@ -133,7 +133,7 @@ impl Str {
     /// Right to left, because appending in a loop makes ropes that lean left, which then need no stack.
     #[inline]
     fn for_each_piece_backwards<'a>(self, mut visit: impl FnMut(Units<'a>)) {
-        let mut lefts = SmallVec::<[Str; 16]>::new();
+        let mut lefts = SmallVec::<Str, 16>::new();
         let mut next = Some(self);
         while let Some(string) = next {
             next = match string.flat_units() {

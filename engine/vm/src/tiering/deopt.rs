@@ -47,7 +47,7 @@ impl Reader<'_> {
             Source::Rebuilt { kind, operands } => {
                 let index = self.rebuilt.len();
                 self.rebuilt.push(Value::UNDEFINED);
-                let operands: SmallVec<[Value; 8]> = (0..operands).map(|_| self.value(vm)).collect();
+                let operands: SmallVec<Value, 8> = (0..operands).map(|_| self.value(vm)).collect();
                 self.rebuilt[index] = rebuild(vm, kind, &operands);
                 self.rebuilt[index]
             }
@@ -61,10 +61,10 @@ fn rebuild(vm: &mut Vm, kind: Rebuild, operands: &[Value]) -> Value {
     }
     match kind {
         Rebuild::Object => {
-            let mut shapes = SmallVec::<[_; 8]>::from_iter(std::iter::successors(
-                Some(cell::<crate::Shape>(operands[0])),
-                |shape| shape.parent,
-            ));
+            let mut shapes =
+                SmallVec::<_, 8>::from_iter(std::iter::successors(Some(cell::<crate::Shape>(operands[0])), |shape| {
+                    shape.parent
+                }));
             let object = vm.allocate_object(shapes.pop().expect("it has a root"));
             shapes.iter().rev().zip(&operands[1..]).for_each(|(&shape, &value)| object.append_slot(vm, shape, value));
             object.into()
@@ -97,7 +97,7 @@ impl Vm {
         let innermost = &table.frames[exit.frame as usize];
         let chain =
             std::iter::successors(Some(innermost), |frame| frame.caller.map(|caller| &table.frames[caller as usize]));
-        let mut chain: SmallVec<[&ExitFrame; 8]> = chain.collect();
+        let mut chain: SmallVec<&ExitFrame, 8> = chain.collect();
         chain.reverse();
         let threw = exit.reason == Reason::AfterCall && registers[0] == 0;
         let is_handled = || {

@@ -64,7 +64,7 @@ impl Allocator<'_> {
     }
 
     fn place_phis(&mut self, block: BlockId, likely: usize, arriving: &Registers) {
-        let (graph, mut unplaced) = (self.graph, SmallVec::<[NodeId; 8]>::new());
+        let (graph, mut unplaced) = (self.graph, SmallVec::<NodeId, 8>::new());
         for &phi in &graph[block].phis {
             match find(arriving, graph.inputs(phi)[likely]).filter(|&register| self.registers[register].is_none()) {
                 Some(register) => self.place_phi(phi, register),
@@ -110,9 +110,9 @@ impl Allocator<'_> {
         let kept = (0..REGISTERS).filter_map(|register| {
             Some((wanted[register].filter(|&value| arriving[register] != Some(value))?, location(register)))
         });
-        let kept: SmallVec<[(NodeId, Loc); 16]> = kept.filter(|&(value, _)| self.live.start(value) != start).collect();
+        let kept: SmallVec<(NodeId, Loc), 16> = kept.filter(|&(value, _)| self.live.start(value) != start).collect();
         let phis = graph[block].phis.iter().map(|&phi| (graph.inputs(phi)[index], self.phi_places[phi.index()]));
-        for (value, to) in phis.chain(kept).collect::<SmallVec<[_; 16]>>() {
+        for (value, to) in phis.chain(kept).collect::<SmallVec<_, 16>>() {
             let from = find(&arriving, value).map(location).unwrap_or_else(|| self.home(value));
             moves.extend((from != to).then_some((from, to, graph[value].repr)));
         }
@@ -123,7 +123,7 @@ impl Allocator<'_> {
 }
 
 /// From, to, and what is moved.
-type Moves = SmallVec<[(Loc, Loc, Repr); 16]>;
+type Moves = SmallVec<(Loc, Loc, Repr), 16>;
 
 /// Turns moves that are meant to happen at once into steps.
 fn order_moves(moves: &mut Moves, steps: &mut Vec<Step>) {

@@ -68,7 +68,7 @@ impl Liveness {
             for &phi in &graph[next].phis {
                 let input = graph.inputs(phi)[index];
                 self.extend(input, end, loops);
-                self.loop_phis[input.index()] = Some(phi).filter(|_| is_back_edge).or(self.loop_phis[input.index()]);
+                self.loop_phis[input.index()] = is_back_edge.then_some(phi).or(self.loop_phis[input.index()]);
             }
         }
         let mut last_state = None;

@@ -74,12 +74,12 @@ impl Builder<'_> {
 
     /// Picks out the listed targets that are worth inlining, and makes an ordinary call for the rest.
     fn call_one_of(&mut self, site: &cache::CallSite, call: Invocation) -> Reached<NodeId> {
-        let targets: SmallVec<[Value; 5]> = site.first.into_iter().chain(site.others(self.vm)).collect();
+        let targets: SmallVec<Value, 5> = site.first.into_iter().chain(site.others(self.vm)).collect();
         let call = Invocation { frequency: call.frequency / targets.len() as f32, ..call };
         let is_inlined = |target: &Value| {
             target.as_closure().is_some_and(|closure| self.inlines_one_of_several(closure.code, &call))
         };
-        let chosen: SmallVec<[Value; 5]> = targets.iter().copied().filter(is_inlined).collect();
+        let chosen: SmallVec<Value, 5> = targets.iter().copied().filter(is_inlined).collect();
         let mut arrivals = Vec::new();
         for (index, &target) in chosen.iter().enumerate() {
             let (constant, is_last) = (self.constant(target), index + 1 == targets.len() && self.exits() == 0);

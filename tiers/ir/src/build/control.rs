@@ -30,7 +30,7 @@ pub(super) struct Activation<'a> {
     loops: Vec<OpenLoop>,
 
     /// The rest is for an inlined call.
-    pub arguments: SmallVec<[NodeId; 6]>,
+    pub arguments: SmallVec<NodeId, 6>,
     pub new_target: Option<NodeId>,
     /// What shows the callee to be a closure of this code.
     pub callee_anchor: Option<NodeId>,
@@ -45,7 +45,7 @@ struct OpenLoop {
     header: Pc,
     back_edge: Pc,
     block: BlockId,
-    phis: SmallVec<[(Reg, NodeId); 8]>,
+    phis: SmallVec<(Reg, NodeId), 8>,
 }
 
 impl Activation<'_> {
@@ -142,7 +142,7 @@ impl Builder<'_> {
         let frame = self.callers.get(depth).unwrap_or(&self.frame);
         let values =
             frame.flow.live_before(target).iter().map(|reg| path.virtuals.current(frame.registers[reg.index()]));
-        let values: SmallVec<[NodeId; 8]> = values.collect();
+        let values: SmallVec<NodeId, 8> = values.collect();
         let callee = [frame.registers[Reg::CALLEE.index()]];
         let held = values
             .iter()
@@ -209,7 +209,7 @@ impl Builder<'_> {
         let live = self.frame.flow.live_before(found.header);
         self.allocate_reachable(live);
         let changed = live.iter().filter(|&reg| found.assigned.contains(reg));
-        let entries: SmallVec<[(Reg, NodeId); 8]> =
+        let entries: SmallVec<(Reg, NodeId), 8> =
             changed.map(|reg| (reg, self.best_form(self.frame.registers[reg.index()], false))).collect();
         let hoisting = [Hoisting::Eager, Hoisting::Careful].get(usize::from(self.exits_at(found.back_edge))).copied();
         self.start_block();
@@ -265,7 +265,7 @@ impl Builder<'_> {
             let value = self.boxed(value);
             self.append(Op::Return, Repr::None, &[value]);
         } else {
-            let (mut path, values) = (self.path.clone(), SmallVec::from_slice(&[value]));
+            let (mut path, values) = (self.path.clone(), SmallVec::from(&[value]));
             path.checkpoint.take_if(|checkpoint| checkpoint.depth == self.callers.len());
             path.virtuals
                 .keep_reachable(&self.graph, values.iter().chain(self.callers.iter().flat_map(Activation::held)));

@@ -128,7 +128,7 @@ impl Builder<'_> {
         object: NodeId,
         stored: Option<NodeId>,
         access: Access,
-    ) -> Option<SmallVec<[Group; 4]>> {
+    ) -> Option<SmallVec<Group, 4>> {
         use ElementKind::{Any, Double, Int32, Object};
         let is_plain = !site.flags.intersects(ElementFlags::NAMED | ElementFlags::OTHER) && self.may_speculate();
         let kinds = match self.known_kinds(object) {
@@ -157,7 +157,7 @@ impl Builder<'_> {
         }
 
         let alone = |kind: ElementKind| Group { kinds: kind.bit(), kind, widens: false };
-        let (arrays, mut groups) = (kinds & ElementKind::DENSE_ARRAYS, SmallVec::<[Group; 4]>::new());
+        let (arrays, mut groups) = (kinds & ElementKind::DENSE_ARRAYS, SmallVec::<Group, 4>::new());
         let widest = listed().filter(|kind| kind.is_dense_array()).max();
         match (widest, stored.map(|value| self.kind_to_hold(value, site))) {
             (None, _) => {}

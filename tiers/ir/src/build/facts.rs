@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::Builder;
 use crate::{Aliases, BlockId, Condition, NodeId, Op, Repr, ShapeSet, Type};
 
-pub(super) type Shapes = SmallVec<[Gc<Shape>; 4]>;
+pub(super) type Shapes = SmallVec<Gc<Shape>, 4>;
 
 /// A set of shapes or kinds that a value had at `anchor`, during `epoch`.
 #[derive(Clone, Copy)]
@@ -39,7 +39,7 @@ pub(super) struct FactTable {
     entries: Vec<Facts>,
     /// The members of each of the graph's shape sets.
     shapes: Vec<Shapes>,
-    sets: rustc_hash::FxHashMap<SmallVec<[u32; 4]>, u32>,
+    sets: rustc_hash::FxHashMap<SmallVec<u32, 4>, u32>,
 }
 
 impl Builder<'_> {
@@ -103,7 +103,7 @@ impl Builder<'_> {
     }
 
     fn shape_set(&mut self, shapes: &[Gc<Shape>]) -> u32 {
-        let mut ids: SmallVec<[u32; 4]> = shapes.iter().map(|shape| shape.id()).collect();
+        let mut ids: SmallVec<u32, 4> = shapes.iter().map(|shape| shape.id()).collect();
         ids.sort_unstable();
         *self.facts.sets.entry(ids).or_insert_with_key(|ids| {
             self.roots.extend(shapes.iter().map(|&shape| Value::from(shape)));

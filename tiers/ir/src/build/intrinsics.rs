@@ -160,7 +160,7 @@ impl Builder<'_> {
 
     fn array_of_length(&mut self, length: NodeId) -> Option<Reached<NodeId>> {
         if let Some(length) = self.graph.constant_int(length).filter(|&length| length as usize <= MAX_LISTED) {
-            let holes = Values::from_elem(self.constant(Value::HOLE), length as usize);
+            let holes: Values = smallvec::from_elem(self.constant(Value::HOLE), length as usize);
             return Some(Ok(self.new_virtual(Form::Array(ElementKind::Int32), holes)));
         }
         (self.exits() < 2 && self.type_of(length).intersects(Type::NUMBER)).then(|| {

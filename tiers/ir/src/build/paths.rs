@@ -1,6 +1,6 @@
 //! Paths: a block being built, with what is known only on the way to it. They split at branches, and merge with phis.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::nodes::Decision;
 use super::states::Checkpoint;
@@ -29,7 +29,7 @@ impl Path {
 /// A path that waits to be merged, with the values that it brings.
 pub(super) struct Edge {
     pub path: Path,
-    pub values: SmallVec<[NodeId; 8]>,
+    pub values: SmallVec<NodeId, 8>,
 }
 
 /// The dominator tree so far, and the way down it to the current block.
@@ -158,7 +158,7 @@ impl Builder<'_> {
         let Some(path) = path else { return };
         self.resume(path);
         if let Ok(value) = body(self) {
-            arrivals.push(Edge { path: self.path.clone(), values: smallvec![value] });
+            arrivals.push(Edge { path: self.path.clone(), values: [value].into() });
         }
     }
 
@@ -183,7 +183,7 @@ impl Builder<'_> {
     }
 
     /// Goes on in a block that all the edges lead to, and gives the values that they bring as they are known there.
-    pub(super) fn merge(&mut self, mut edges: Vec<Edge>) -> Reached<SmallVec<[NodeId; 8]>> {
+    pub(super) fn merge(&mut self, mut edges: Vec<Edge>) -> Reached<SmallVec<NodeId, 8>> {
         if edges.len() <= 1 {
             let edge = edges.pop().ok_or(Dead)?;
             self.resume(edge.path);
@@ -193,13 +193,13 @@ impl Builder<'_> {
         edges.iter_mut().for_each(|edge| edge.path.lesson = None);
         let count = edges[0].values.len();
         let mut virtuals = self.agree_on_virtuals(&mut edges);
-        let differing: SmallVec<[usize; 8]> = (0..edges[0].values.len())
+        let differing: SmallVec<usize, 8> = (0..edges[0].values.len())
             .filter(|&index| edges.iter().any(|edge| edge.values[index] != edges[0].values[index]))
             .collect();
         let is_float = |builder: &Self, index: usize| {
             edges.iter().any(|edge| builder.graph[edge.values[index]].repr == Repr::Float64)
         };
-        let mut phis: SmallVec<[(bool, Type); 8]> =
+        let mut phis: SmallVec<(bool, Type), 8> =
             differing.iter().map(|&index| (is_float(self, index), Type::empty())).collect();
         for edge in edges.iter_mut().rev() {
             self.on_path(&mut edge.path, |builder| {

@@ -125,7 +125,7 @@ impl Builder<'_> {
         let example = examples.into_iter().find(|&(all, _)| ty.is(all)).map(|(_, example)| example);
         let constant = self.known_value(receiver).filter(|_| ty.is(Type::VALUE) && self.exits() == 0);
         match example.or(constant) {
-            Some(value) => self.vm.shape_of(value).map(|shape| SmallVec::from_slice(&[shape])),
+            Some(value) => self.vm.shape_of(value).map(|shape| SmallVec::from(&[shape])),
             None => self.known_shapes(receiver).map(|(shapes, _)| shapes),
         }
     }
@@ -134,13 +134,13 @@ impl Builder<'_> {
         self.vm.resolve_watched(shape, named.key, named.access, &mut self.assumptions)
     }
 
-    fn group(&mut self, shapes: &[Gc<Shape>], named: Named, is_complete: &mut bool) -> SmallVec<[Group; 2]> {
+    fn group(&mut self, shapes: &[Gc<Shape>], named: Named, is_complete: &mut bool) -> SmallVec<Group, 2> {
         let primitives = [
             (Predicate::String, self.vm.empty_string().into()),
             (Predicate::Number, Value::int(0)),
             (Predicate::Boolean, Value::TRUE),
         ];
-        let mut groups = SmallVec::<[Group; 2]>::new();
+        let mut groups = SmallVec::<Group, 2>::new();
         for &shape in shapes {
             let Some(case) = self.resolve(shape, named).map(|case| Case { shape: 0, ..case }) else {
                 *is_complete = false;
@@ -152,7 +152,7 @@ impl Builder<'_> {
                 .map(|&(predicate, _)| predicate);
             match groups.iter_mut().find(|group| group.case == case && group.predicate.or(predicate).is_none()) {
                 Some(group) => group.shapes.push(shape),
-                None => groups.push(Group { case, shapes: SmallVec::from_slice(&[shape]), predicate }),
+                None => groups.push(Group { case, shapes: SmallVec::from(&[shape]), predicate }),
             }
         }
         groups

@@ -21,7 +21,7 @@ pub(super) struct Checkpoint {
 /// The virtual objects that a state has described so far.
 #[derive(Clone, Default)]
 pub(super) struct Described {
-    pub objects: SmallVec<[NodeId; 4]>,
+    pub objects: SmallVec<NodeId, 4>,
     /// It mentions an object whose contents, or whether it has been allocated, may differ from path to path.
     pub is_changeable: bool,
 }
@@ -69,7 +69,7 @@ impl<'a> Builder<'a> {
 
     fn frame_state(&mut self, depth: usize, live: &RegisterSet, described: &mut Described) -> StateId {
         let caller = depth.checked_sub(1).map(|depth| self.suspended_state(depth, described));
-        let (mut registers, mut values) = (SmallVec::<[Reg; 32]>::new(), SmallVec::<[NodeId; 32]>::new());
+        let (mut registers, mut values) = (SmallVec::<Reg, 32>::new(), SmallVec::<NodeId, 32>::new());
         let frame = self.callers.get(depth).unwrap_or(&self.frame);
         if depth > 0 {
             values.extend(frame.new_target.into_iter().chain([frame.registers[Reg::CALLEE.index()]]));

@@ -21,7 +21,7 @@ impl Builder<'_> {
     fn deciding_register(&self, pc: Pc) -> Option<Reg> {
         use Instruction::*;
         let ahead = (pc.0..).map(Pc).take(MAX_DISTANCE + 1).take_while(|&pc| self.frame.flow.loop_at(pc).is_none());
-        let mut written = SmallVec::<[Reg; MAX_DISTANCE + 1]>::new();
+        let mut written = SmallVec::<Reg, { MAX_DISTANCE + 1 }>::new();
         for instruction in ahead.map(|pc| self.frame.bytecode.instructions[pc.index()]) {
             match instruction {
                 Call { callee, .. } | CallMethod { callee, .. } => {
@@ -71,14 +71,14 @@ impl Builder<'_> {
     }
 
     /// Sorts the edges that wait at `pc` into those that may be merged there.
-    pub(super) fn thread(&self, pc: Pc, edges: Vec<Edge>) -> SmallVec<[Vec<Edge>; 1]> {
+    pub(super) fn thread(&self, pc: Pc, edges: Vec<Edge>) -> SmallVec<Vec<Edge>, 1> {
         let deciding = self.deciding_register(pc).filter(|_| edges.len() > 1);
         let Some(index) = deciding.and_then(|reg| self.frame.flow.live_before(pc).iter().position(|live| live == reg))
         else {
             return [edges].into();
         };
         let key = |edge: &Edge| Some(edge.values[index]).filter(|&value| self.decides(value));
-        let mut groups = SmallVec::<[Vec<Edge>; 1]>::new();
+        let mut groups = SmallVec::<Vec<Edge>, 1>::new();
         for edge in edges {
             let own = groups.iter().position(|group| key(&group[0]) == key(&edge));
             match own.or((groups.len() == MAX_GROUPS).then_some(MAX_GROUPS - 1)) {

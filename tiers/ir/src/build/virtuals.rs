@@ -25,7 +25,7 @@ use crate::{Field, Graph, NodeId, Op, Repr, Type};
 /// With more objects than this in hand, they are allocated, to keep building linear.
 const MAX_VIRTUALS: usize = 32;
 
-pub(super) type Values = SmallVec<[NodeId; 6]>;
+pub(super) type Values = SmallVec<NodeId, 6>;
 
 /// What a virtual object is, and so what its values are.
 #[derive(Clone, Copy, PartialEq)]
@@ -70,9 +70,9 @@ impl Virtuals {
         self.find(node).filter(|object| object.form == Form::Escaped).map_or(node, |object| object.values[0])
     }
 
-    fn reachable<'a>(&self, graph: &Graph, roots: impl Iterator<Item = &'a NodeId>) -> SmallVec<[NodeId; 8]> {
-        let (mut found, mut next) = (SmallVec::<[NodeId; 8]>::new(), 0);
-        let reach = |found: &mut SmallVec<_>, &node: &NodeId| {
+    fn reachable<'a>(&self, graph: &Graph, roots: impl Iterator<Item = &'a NodeId>) -> SmallVec<NodeId, 8> {
+        let (mut found, mut next) = (SmallVec::<NodeId, 8>::new(), 0);
+        let reach = |found: &mut SmallVec<_, _>, &node: &NodeId| {
             found.extend((graph[node].op == Op::Unallocated && !found.contains(&node)).then_some(node));
         };
         roots.for_each(|root| reach(&mut found, root));
@@ -179,7 +179,7 @@ impl Builder<'_> {
         let object = self.allocate_form(form, &values);
         self.graph[object].ty = self.graph[node].ty;
         self.counts.unallocated = self.counts.unallocated.saturating_sub(1);
-        *self.virtual_mut(node) = Virtual { node, form: Form::Escaped, values: SmallVec::from_slice(&[object]) };
+        *self.virtual_mut(node) = Virtual { node, form: Form::Escaped, values: SmallVec::from(&[object]) };
         object
     }
 
@@ -213,7 +213,7 @@ impl Builder<'_> {
     fn allocate_form(&mut self, form: Form, values: &[NodeId]) -> NodeId {
         let header = |kind, shape: Gc<Shape>, elements| Header::new(kind, shape.id(), elements, CellFlags::empty());
         let shape = self.shape_of_form(form);
-        let (object, fields): (_, SmallVec<[Field; 6]>) = match (form, shape) {
+        let (object, fields): (_, SmallVec<Field, 6>) = match (form, shape) {
             (Form::Object(shape), _) => {
                 let object = self.allocate_object(
                     header(CellKind::Object, shape, ElementKind::Object),
@@ -263,7 +263,7 @@ impl Builder<'_> {
                 let closure =
                     self.allocate(self.vm.closure_header(code.kind), bytes, false, &[zero, code_value, context, zero]);
                 self.remember(Op::Load(Field::CLOSURE_CODE), &[closure], code_value);
-                (closure, SmallVec::from_slice(&[Field::CLOSURE_CONTEXT]))
+                (closure, SmallVec::from(&[Field::CLOSURE_CONTEXT]))
             }
             _ => {
                 let (size, words): (_, Values) =

@@ -83,7 +83,7 @@ struct Lister<'a> {
     table: &'a mut ExitTable,
     locations: std::slice::Iter<'a, Loc>,
     /// The numbers of the virtual objects that have been listed.
-    rebuilt: SmallVec<[u32; 8]>,
+    rebuilt: SmallVec<u32, 8>,
 }
 
 impl Lister<'_> {

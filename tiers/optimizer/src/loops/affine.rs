@@ -31,7 +31,7 @@ pub struct Nest<'a> {
 /// A sum of nodes, each times a factor, and a constant.
 #[derive(Default)]
 pub struct Linear {
-    pub terms: SmallVec<[(NodeId, i32); 4]>,
+    pub terms: SmallVec<(NodeId, i32), 4>,
     pub constant: i32,
 }
 
@@ -40,7 +40,7 @@ impl Linear {
     pub fn of(graph: &Graph, int: NodeId) -> Linear {
         let mut linear = Linear::default();
         linear.add(graph, int, 1, 6);
-        linear.terms.retain(|&mut (_, factor)| factor != 0);
+        linear.terms.retain(|&(_, factor)| factor != 0);
         linear.terms.sort_unstable();
         linear
     }

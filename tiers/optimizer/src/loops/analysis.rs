@@ -84,7 +84,7 @@ pub fn find_loops(sea: &mut Sea) -> Vec<Loop> {
             let (mut nodes, mut phis) =
                 (std::mem::take(&mut graph[block].nodes), std::mem::take(&mut graph[block].phis));
             nodes.retain(|&node| graph[node].op != Op::Alias);
-            phis.retain(|&mut phi| graph[phi].op != Op::Alias);
+            phis.retain(|&phi| graph[phi].op != Op::Alias);
             phis.iter().chain(&nodes).for_each(|&node| graph.resolve_inputs(node));
             (graph[block].nodes, graph[block].phis) = (nodes, phis);
         }
@@ -176,7 +176,7 @@ impl Loop {
     }
 
     fn find_induction(&self, graph: &mut Graph, phi: NodeId) -> Option<Induction> {
-        let next = Some(graph.input(phi, 1)).filter(|_| graph[phi].repr == Repr::Int32)?;
+        let next = (graph[phi].repr == Repr::Int32).then(|| graph.input(phi, 1))?;
         // Unrolling leaves a chain of additions.
         let (mut base, mut sum) = (next, 0i32);
         while let (Some(earlier), offset @ (..=-1 | 1..)) = split_offset(graph, base) {

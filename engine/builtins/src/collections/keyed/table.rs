@@ -67,7 +67,7 @@ impl Entry {
 #[derive(Clone, Default)]
 pub struct Table {
     /// A few fit in the collection itself.
-    entries: SmallVec<[Entry; 4]>,
+    entries: SmallVec<Entry, 4>,
     /// The positions of the entries that are no gaps, once there are more than [`MAX_UNINDEXED`] entries.
     index: HashTable<u32>,
     len: usize,

@@ -57,7 +57,6 @@ impl<'a, U: Unit> Parser<'a, U> {
     #[inline(always)]
     fn eat(&mut self, byte: u8) -> bool {
         let is_there = self.peek() == byte;
-        // Rust 1.95 miscompiles a test that is both added and branched on: rust-lang/rust#158206.
         if is_there {
             self.at += 1;
         }

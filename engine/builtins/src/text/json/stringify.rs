@@ -21,7 +21,7 @@ struct Writer<'a> {
     /// One level of indentation.
     gap: Units<'a>,
     /// The objects and arrays that are being written.
-    open: SmallVec<[Object; 16]>,
+    open: SmallVec<Object, 16>,
     /// A line break, and the indentation of the deepest level so far.
     line: StringBuilder,
 }

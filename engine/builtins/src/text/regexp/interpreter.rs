@@ -81,7 +81,7 @@ impl Interpreted {
             if levels <= MAX_OPTIMIZED_LEVELS {
                 backends::optimize(&mut tree);
             }
-            Ok::<_, String>(backends::emit(&tree))
+            backends::emit(&tree).map_err(|error| error.text)
         })?;
         let names = (1..).zip(program.group_names.iter().cloned()).filter(|(_, name)| !name.is_empty()).collect();
         let group_count = program.groups as usize + 1;
@@ -109,8 +109,8 @@ impl Interpreted {
         });
         let is_real = |found: &regress::Match| found.start() == start && found.group(self.group_count).is_none();
         let Some(found) = found.filter(|found| !is_sticky || is_real(found)) else { return false };
-        for (pair, group) in offsets.chunks_exact_mut(2).zip(found.groups()) {
-            pair.copy_from_slice(&group.map_or([UNMATCHED; 2], |range| [range.start as u32, range.end as u32]));
+        for (pair, group) in offsets.as_chunks_mut().0.iter_mut().zip(found.groups()) {
+            *pair = group.map_or([UNMATCHED; 2], |range| [range.start as u32, range.end as u32]);
         }
         true
     }

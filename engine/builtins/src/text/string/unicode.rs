@@ -57,7 +57,7 @@ fn change_case(
     let this = this_string(vm, args)?;
     match this.units(vm) {
         Units::Latin1(bytes) if bytes.is_ascii() || !exceptions.iter().any(|byte| bytes.contains(byte)) => {
-            let mut changed = smallvec::SmallVec::<[u8; 128]>::from_slice(bytes);
+            let mut changed = smallvec::SmallVec::<u8, 128>::from(bytes);
             changed.iter_mut().for_each(|byte| *byte = latin1(*byte));
             Ok(if *changed == *bytes { this } else { vm.string_from_units(Units::Latin1(&changed)) }.into())
         }
