@@ -103,7 +103,7 @@ pub enum Predicate {
     Hole,
     /// Any object, functions included.
     Object,
-    /// A number that is stored as an int32. Only for telling an engine-made counter from a non-number.
+    /// A number that is stored as an int32. Bytecode never asks this, as a tier may hold any number as a double.
     Int32,
     /// An array whose iteration nobody has customized, so that a loop over its indices does the same.
     PlainArray,

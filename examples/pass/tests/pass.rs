@@ -22,7 +22,7 @@ fn it_rewrites_only_products_with_two() {
                 ["run", "--tiers", tiers, "--set", "concurrent=false", "--stats", "/dev/stderr", "-e", &code];
             std::process::Command::new(BINARY).args(arguments).output().unwrap()
         };
-        let optimized = run("optimizer");
+        let optimized = run("midtier");
         assert_eq!(optimized.stdout, run("interpreter").stdout);
         let stats: serde_json::Value = serde_json::from_slice(&optimized.stderr).unwrap();
         let mut passes = stats["compilations"][0]["passes"].as_array().unwrap().iter();

@@ -16,12 +16,11 @@ use super::calls::Arguments;
 use super::places::Key;
 use super::{Emitter, Out};
 
-const PREDICATES: [(&str, Predicate); 12] = [
+const PREDICATES: [(&str, Predicate); 11] = [
     ("Undefined", Predicate::Undefined),
     ("Null", Predicate::Null),
     ("Nullish", Predicate::Nullish),
     ("Object", Predicate::Object),
-    ("Int32", Predicate::Int32),
     ("PlainArray", Predicate::PlainArray),
     ("Number", Predicate::Number),
     ("String", Predicate::String),

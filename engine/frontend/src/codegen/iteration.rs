@@ -16,7 +16,7 @@ const MAX_QUOTED: u32 = 60;
 pub(super) struct Iteration {
     /// The iterator, or the array.
     pub iterator: Reg,
-    /// The iterator's `next`, or the array's next index as an int32.
+    /// The iterator's `next`, or the array's next index.
     pub cursor: Reg,
     pub is_async: bool,
     pub may_be_array: bool,
@@ -35,7 +35,9 @@ impl<'a> Emitter<'a> {
             |e| {
                 e.get_iterator(iteration, iterable, origin);
                 // A `next` that is a number must fail when it is called, not pass for an index.
-                e.if_test(iteration.cursor, Predicate::Int32, true, |e| e.set_oddball(iteration.cursor, Oddball::Null));
+                e.if_test(iteration.cursor, Predicate::Number, true, |e| {
+                    e.set_oddball(iteration.cursor, Oddball::Null)
+                });
             },
             |e| {
                 e.copy(iteration.iterator, iterable);
@@ -93,7 +95,7 @@ impl<'a> Emitter<'a> {
         if !iteration.may_be_array {
             return self.scoped(by_protocol);
         }
-        let is_index = |target| I::JumpIfTest { when: true, value: cursor, predicate: Predicate::Int32, target };
+        let is_index = |target| I::JumpIfTest { when: true, value: cursor, predicate: Predicate::Number, target };
         self.either(is_index, by_protocol, |e| {
             let length = e.get_named(e.anywhere(), iterator, "length");
             e.next_in_array(Out { dst, mark: e.mark() }, (iterator, cursor, length), exhausted);
@@ -111,7 +113,7 @@ impl<'a> Emitter<'a> {
 
     fn if_not_array(&mut self, iteration: Iteration, then: impl FnOnce(&mut Self)) {
         if iteration.may_be_array {
-            self.if_test(iteration.cursor, Predicate::Int32, false, then)
+            self.if_test(iteration.cursor, Predicate::Number, false, then)
         } else {
             self.scoped(then)
         }

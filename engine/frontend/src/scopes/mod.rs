@@ -27,6 +27,9 @@ use smallvec::SmallVec;
 pub(crate) use builder::{Goal, analyze};
 pub(crate) use declarations::{declared_names, default_export_name};
 
+/// The parser numbers nodes below this, so a node without a note reads as zero.
+const FIRST_NOTE: usize = 1 << 31;
+
 macro_rules! tables {
     ($($id:ident in $table:ident: $item:ty;)*) => {$(
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Default)]
@@ -48,13 +51,13 @@ macro_rules! tables {
 
         impl From<&Cell<NodeId>> for $id {
             fn from(note: &Cell<NodeId>) -> $id {
-                $id(note.get().index() as u32)
+                $id(note.get().index().saturating_sub(FIRST_NOTE) as u32)
             }
         }
 
         impl From<$id> for NodeId {
             fn from(id: $id) -> NodeId {
-                NodeId::new(id.0 as usize)
+                NodeId::new(FIRST_NOTE + id.0 as usize)
             }
         }
     )*};

@@ -37,7 +37,7 @@ impl Vm {
     fn link_and_compile(&mut self, code: Gc<Code>, tier: usize) -> JsResult<()> {
         code.link(self)?;
         self.wait_for_compilation(code);
-        self.as_chore(Chore::Compiler, |vm| vm.compile(code, None, tier, None));
+        self.as_chore(Chore::Compiler, |vm| vm.compile(code, None, tier, None, false));
         self.wait_for_compilation(code);
         Ok(())
     }

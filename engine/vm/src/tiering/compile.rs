@@ -64,7 +64,14 @@ fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, String> {
 }
 
 impl Vm {
-    pub(super) fn compile(&mut self, mut code: Gc<Code>, frame: Option<Frame>, index: usize, osr: Option<Pc>) {
+    pub(super) fn compile(
+        &mut self,
+        mut code: Gc<Code>,
+        frame: Option<Frame>,
+        index: usize,
+        osr: Option<Pc>,
+        is_optimized: bool,
+    ) {
         let Some(left) = self.tiering.compilations_left.checked_sub(1) else {
             code.progress.failed_tiers |= 1 << index;
             return;
@@ -79,7 +86,8 @@ impl Vm {
             self.emit(|_| Event::SetUp { tier: tier.name(), ns: start.elapsed().as_nanos() as u64 });
         }
         let start = Instant::now();
-        let request = Request { code, frame, osr, tier: index, is_last: index + 1 == self.tiering.tiers.len() };
+        let request =
+            Request { code, frame, is_optimized, osr, tier: index, is_last: index + 1 == self.tiering.tiers.len() };
         let compilation = ready.and_then(|()| self.without_collection(|vm| guarded(|| tier.compile(vm, request))));
         self.tiering.tiers[index] = Some(tier);
         let Compilation { roots, assumptions, job } = match compilation {

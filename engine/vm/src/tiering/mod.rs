@@ -186,7 +186,8 @@ impl Vm {
         if let Some(tier) = wanted.filter(|_| !code.progress.is_compiling) {
             let osr = at.filter(|_| is_stuck && self.tiering.descriptions[tier].speculates);
             if code.progress.best(osr).is_none_or(|(best, _)| best.tier < tier) {
-                self.as_chore(Chore::Compiler, |vm| vm.compile(code, Some(frame), tier, osr));
+                let is_optimized = running.is_some_and(|running| self.tiering.descriptions[running].speculates);
+                self.as_chore(Chore::Compiler, |vm| vm.compile(code, Some(frame), tier, osr, is_optimized));
             }
         }
         code.progress.best(at).filter(|(best, _)| Some(best.tier) > running)

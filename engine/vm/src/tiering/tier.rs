@@ -52,6 +52,8 @@ pub struct Request {
     pub code: Gc<Code>,
     /// The call that made it hot, if one did. There is one if `osr` is given.
     pub frame: Option<Frame>,
+    /// Whether that call runs optimized code, so that the registers in its frame must not be read.
+    pub is_optimized: bool,
     /// The header of the loop at which the code is to take over a running frame, or `None` for calls.
     pub osr: Option<Pc>,
     /// The tier's position among those in use. Polls pass it on.

@@ -140,7 +140,11 @@ impl Builder<'_> {
     fn read_frame(&mut self, request: Request) {
         let live = self.frame.flow.live_before(request.osr.unwrap_or_default());
         for reg in live.iter().filter(|&reg| reg != Reg::CALLEE).chain([Reg::CALLEE]) {
-            let may_be_number = request.osr.and(request.frame).is_none_or(|frame| frame.get(reg).is_number());
+            let may_be_number = request
+                .osr
+                .and(request.frame)
+                .filter(|_| !request.is_optimized)
+                .is_none_or(|frame| frame.get(reg).is_number());
             let node = self.append(Op::FrameSlot { reg, may_be_number }, Repr::Tagged, &[]);
             self.graph[node].ty = match reg {
                 Reg::CALLEE => Type::CLOSURE,
