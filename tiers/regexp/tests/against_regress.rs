@@ -35,12 +35,14 @@ fn random_pattern(rng: &mut Rng, depth: u32) -> String {
     (0..rng.choice([1, 1, 1, 2, 3]).unwrap()).map(|_| alternative(rng)).collect::<Vec<_>>().join("|")
 }
 
-fn random_subject(rng: &mut Rng, wide: bool) -> Vec<u16> {
+fn random_subject(rng: &mut Rng, wide: bool, may_be_long: bool) -> Vec<u16> {
     let mut subject = Vec::new();
     for _ in 0..rng.u32(0..8) {
         match rng.u32(0..16) {
             // Long enough for the scan to use vectors.
-            0 if subject.len() < 8 => subject.extend(b"=\n".repeat(rng.usize(4..20)).into_iter().map(u16::from)),
+            0 if may_be_long && subject.len() < 8 => {
+                subject.extend(b"=\n".repeat(rng.usize(4..20)).into_iter().map(u16::from))
+            }
             1..4 if wide => subject.extend(pick(rng, "я Я 😀 \u{2028} 中").encode_utf16()),
             4 if wide => subject.push(rng.choice([0xD83D, 0xDE00]).unwrap()),
             _ => subject.extend(pick(rng, "a a a b b c abc A B é É 1 - \n \t").encode_utf16()),
@@ -64,8 +66,10 @@ fn random_patterns_match_as_in_regress() {
             let (source, flags, wide) = (Units::Wide(&source), flags.unwrap(), rng.bool());
             let Ok(oracle) = Interpreted::new(source, flags) else { continue };
             let matcher = compiler.compile(vm, source, flags, wide).unwrap_or_else(|| panic!("/{text}/{letters}"));
+            // That can take exponential time on a long subject.
+            let repeats_group = [")*", ")+", "){2,}"].iter().any(|repeat| text.contains(repeat));
             for _ in 0..8 {
-                let subject = random_subject(&mut rng, wide);
+                let subject = random_subject(&mut rng, wide, !repeats_group);
                 let bytes: Vec<u8> = subject.iter().map(|&unit| unit as u8).collect();
                 let start = rng.usize(0..=subject.len().min(2)) * usize::from(!(wide && flags.is_unicode()));
                 let [mut expected, mut actual] = [(); 2].map(|()| vec![0; 2 * oracle.group_count]);

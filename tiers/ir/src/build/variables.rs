@@ -7,6 +7,7 @@ use gearbox_x64::Stub;
 
 use super::virtuals::Form;
 use super::{Builder, Reached};
+use crate::Op;
 use crate::{Field, NodeId, Type};
 
 /// A larger context is made by the runtime.
@@ -33,9 +34,17 @@ impl Builder<'_> {
         })
     }
 
-    /// An inlined closure has the contexts that its code expects only where it has been shown to be that code's.
+    /// What shows `cell` to be the closure or context that the code expects.
     fn context_anchor(&self, cell: NodeId) -> Option<NodeId> {
-        self.frame.callee_anchor.filter(|_| self.graph.constant_bits(cell).is_none())
+        match self.graph[cell].op {
+            _ if self.graph.constant_bits(cell).is_some() && self.graph[cell].ty.is(Type::CELL) => None,
+            _ if cell == self.frame.registers[Reg::CALLEE.index()] => self.frame.callee_anchor,
+            Op::Load(Field::CLOSURE_CONTEXT | Field::CONTEXT_PARENT) | Op::FrameSlot { .. } | Op::Allocate { .. } => {
+                self.frame.callee_anchor
+            }
+            // A coroutine saves its contexts, and has placeholders for them on the way to where it resumes.
+            _ => Some(self.graph[self.path.block].begin),
+        }
     }
 
     pub(super) fn get_slot(&mut self, context: NodeId, slot: u32, is_immutable: bool) -> NodeId {
