@@ -1,6 +1,6 @@
 //! The baseline tier: a template compiler with no intermediate representation.
 //!
-//! Each bytecode instruction becomes one or a few [templates](template::Template). A template is encoded once, and from
+//! Each bytecode instruction becomes one or a few templates. A template is encoded once, and from
 //! then on only copied, with its holes patched. The code keeps the interpreter's frame and goes on gathering feedback.
 //! What the feedback says at compile time only chooses which fast path lies inline; the code is right for any value.
 

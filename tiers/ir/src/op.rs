@@ -23,7 +23,7 @@ pub enum Op {
     ArgumentCount,
     /// The start of a block. It is the anchor of whatever is known only because control got there.
     Begin,
-    /// [one for each predecessor]
+    /// `[one for each predecessor]`
     Phi,
     /// An object that has not been allocated, as a frame state sees it: [the operands that `kind` lists].
     /// All descriptions of one object have the same number.
@@ -33,15 +33,15 @@ pub enum Op {
     },
     /// While building, stands for an object that may not have been allocated yet.
     Unallocated,
-    /// [the node that has replaced this one]
+    /// `[the node that has replaced this one]`
     Alias,
 
-    /// [a value in any representation]. With a state, it leaves if the value cannot be converted.
+    /// `[a value in any representation]`. With a state, it leaves if the value cannot be converted.
     Convert(Conversion),
-    /// [int32, int32]
+    /// `[int32, int32]`
     Int(BinaryOp, Overflow),
     IntFn(IntFn),
-    /// [double, double]
+    /// `[double, double]`
     Float(BinaryOp),
     FloatFn(FloatFn),
 
@@ -49,51 +49,51 @@ pub enum Op {
     Test(Condition, bool),
     /// Leaves unless the condition's answer equals the flag.
     Guard(Condition, bool, Reason),
-    /// [value, prototype]: whether the prototype is on the value's chain. Leaves if a proxy is.
+    /// `[value, prototype]`: whether the prototype is on the value's chain. Leaves if a proxy is.
     Inherits,
 
-    /// [cell]
+    /// `[cell]`
     Load(Field),
-    /// [cell, value]
+    /// `[cell, value]`
     Store(Field),
-    /// [storage, index]. A dense element may be a hole.
+    /// `[storage, index]`. A dense element may be a hole.
     LoadElement(ElementKind),
-    /// [storage, index, value]
+    /// `[storage, index, value]`
     StoreElement(ElementKind),
-    /// [string, index]: the code unit, as an int32.
+    /// `[string, index]`: the code unit, as an int32.
     CharCode,
-    /// [code unit]: the string.
+    /// `[code unit]`: the string.
     UnitString,
-    /// [owner, stored value]. It `is_direct` if the value went into the owner itself, and not into a buffer of its.
+    /// `[owner, stored value]`. It `is_direct` if the value went into the owner itself, and not into a buffer of its.
     Barrier {
         is_direct: bool,
     },
-    /// [object, index]: makes room for a dense element, and extends an array's length over it.
+    /// `[object, index]`: makes room for a dense element, and extends an array's length over it.
     Reserve {
         is_array: bool,
     },
-    /// [array]: moves dense elements to this kind, unless they have it. Leaves if they cannot be moved there.
+    /// `[array]`: moves dense elements to this kind, unless they have it. Leaves if they cannot be moved there.
     Widen(ElementKind),
-    /// [array, value]: appends to a dense array of any kind. Gives the new length. Leaves if it would become sparse.
+    /// `[array, value]`: appends to a dense array of any kind. Gives the new length. Leaves if it would become sparse.
     Push,
-    /// [array]: takes the last element of a dense array, where a hole is `undefined`.
+    /// `[array]`: takes the last element of a dense array, where a hole is `undefined`.
     Pop,
-    /// [the words after the header]. With `has_elements`, the first is a buffer for the object's `elements`.
+    /// `[the words after the header]`. With `has_elements`, the first is a buffer for the object's `elements`.
     Allocate {
         header: u64,
         bytes: u16,
         has_elements: bool,
     },
-    /// [the helper's arguments]
+    /// `[the helper's arguments]`
     Helper(Helper),
 
-    /// [callee, this, new.target if it is a construction, arguments]. If it `catches`, the result may be an exception.
+    /// `[callee, this, new.target if it is a construction, arguments]`. If it `catches`, the result may be an exception.
     Call {
         callee: Callee,
         flags: FrameFlags,
         catches: bool,
     },
-    /// [the instruction's inputs]: runs the instruction at the node's origin through a stub, given the number of its
+    /// `[the instruction's inputs]`: runs the instruction at the node's origin through a stub, given the number of its
     /// site in [`Graph::sites`](crate::Graph::sites).
     Generic {
         stub: Stub,
@@ -108,11 +108,11 @@ pub enum Op {
     Jump,
     /// To the first successor if the condition holds, and otherwise to the second.
     Branch(Condition),
-    /// [int32]: to successor number `value - first`, or else to the last.
+    /// `[int32]`: to successor number `value - first`, or else to the last.
     Switch {
         first: i32,
     },
-    /// [value]
+    /// `[value]`
     Return,
     Deopt(Reason),
     /// Follows a call that always throws.
@@ -122,30 +122,30 @@ pub enum Op {
 /// An operation of a vectorized loop. It stays where it is, and no call lies between it and the `End` that follows.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum VectorOp {
-    /// [storage, index]: the lanes that start `offset` bytes after the element.
+    /// `[storage, index]`: the lanes that start `offset` bytes after the element.
     Load {
         kind: ElementKind,
         packing: Packing,
         offset: i16,
     },
-    /// [storage, index, vector]
+    /// `[storage, index, vector]`
     Store {
         kind: ElementKind,
         packing: Packing,
         offset: i16,
     },
-    /// [int32 or double]
+    /// `[int32 or double]`
     Splat,
     LaneNumbers,
     Lanewise(Lanewise),
-    /// [mask, where it has ones, where it has zeros]
+    /// `[mask, where it has ones, where it has zeros]`
     Select,
     /// Four of eight int32s, as doubles or int64s.
     Widen {
         is_upper: bool,
         to_floats: bool,
     },
-    /// [lower four, upper four]: 64-bit lanes as int32s.
+    /// `[lower four, upper four]`: 64-bit lanes as int32s.
     Narrow,
     /// The same for doubles. What is out of range gives the most negative int32.
     Truncate,

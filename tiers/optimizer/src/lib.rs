@@ -1,4 +1,4 @@
-//! The optimizer: a [sea of nodes](sea), rewritten by one pass to a file.
+//! The optimizer: a sea of nodes, rewritten by one pass to a file.
 
 #![forbid(unsafe_code)]
 

@@ -1,7 +1,7 @@
 //! Compiles hot regular expressions to backtracking matchers in machine code.
 //!
-//! [`parse`] turns a pattern into a [`tree`] for one width of subject, in which case and classes have become plain sets
-//! of characters. [`emit`] writes the code. What it declines, such as classes of strings, stays with the engine's
+//! `parse` turns a pattern into a `tree` for one width of subject, in which case and classes have become plain sets
+//! of characters. `emit` writes the code. What it declines, such as classes of strings, stays with the engine's
 //! interpreter, and so does a match that overflows the backtrack stack.
 
 mod case;

@@ -1,6 +1,6 @@
 //! A sampling profiler: where the engine's thread spends its time, and on behalf of which function and tier.
 //!
-//! A timer's signal leaves a raw [`Sighting`]. Before each collection, while all that they point to still exists,
+//! A timer's signal leaves a raw `Sighting`. Before each collection, while all that they point to still exists,
 //! sightings become [`Sample`]s. A function's samples and compile time include those of its inlined copies.
 
 #[cfg_attr(not(all(target_os = "linux", target_env = "gnu")), path = "unsupported.rs")]
