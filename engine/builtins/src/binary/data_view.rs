@@ -49,7 +49,9 @@ pub fn install(vm: &mut Vm) {
     let mut definer = vm.define(vm.proto(Proto::DataView));
     definer
         .getter("buffer", |vm, args| Ok(vm.require::<DataView>(args.this())?.buffer.into()))
-        .getter("byteLength", |vm, args| Ok(vm.require::<DataView>(args.this())?.require_bytes(vm)?.len().into()))
+        .getter("byteLength", |vm, args| {
+            Ok(vm.require::<DataView>(args.this())?.bytes().map_or(0, |bytes| bytes.len()).into())
+        })
         .getter("byteOffset", byte_offset)
         .tag("DataView");
     macro_rules! accessors {
@@ -86,7 +88,7 @@ fn construct(vm: &mut Vm, args: Args) -> JsResult {
 
 fn byte_offset(vm: &mut Vm, args: Args) -> JsResult {
     let view = vm.require::<DataView>(args.this())?;
-    view.require_bytes(vm).map(|_| view.byte_offset.into())
+    Ok(view.bytes().map_or(0, |_| view.byte_offset).into())
 }
 
 /// Converts between a number of `size` bytes and the one whose little-endian bytes are in the wanted order.

@@ -16,7 +16,7 @@ pub fn install(vm: &mut Vm) {
         .method("resolve", 1, resolve)
         .method("withResolvers", 0, with_resolvers)
         .method("race", 1, |vm, args| combine(vm, args, Combinator::Race))
-        .method("reject", 1, |vm, args| settled(vm, args, |_| Outcome::Rejected(args.get(0))))
+        .method("reject", 1, |vm, args| reject(vm, args.this(), args.get(0)))
         .method("try", 1, attempt)
         .species()
         .object;
@@ -44,18 +44,19 @@ fn resolve(vm: &mut Vm, args: Args) -> JsResult {
     promise_resolve(vm, args.this(), args.get(0))
 }
 
-/// A promise of the class `this`, settled with `outcome`.
-fn settled(vm: &mut Vm, args: Args, outcome: impl FnOnce(&mut Vm) -> Outcome) -> JsResult {
-    let (capability, outcome) = (Capability::new(vm, args.this())?, outcome(vm));
-    capability.settle(vm, outcome)?;
+fn reject(vm: &mut Vm, class: Value, reason: Value) -> JsResult {
+    let capability = Capability::new(vm, class)?;
+    capability.settle(vm, Outcome::Rejected(reason))?;
     Ok(capability.promise().into())
 }
 
 fn attempt(vm: &mut Vm, args: Args) -> JsResult {
-    settled(vm, args, |vm| {
-        let result = vm.call(args.get(0), Value::UNDEFINED, args.rest(1));
-        Outcome::of(vm, result)
-    })
+    vm.require_object(args.this())?;
+    let result = vm.call(args.get(0), Value::UNDEFINED, args.rest(1));
+    match Outcome::of(vm, result) {
+        Outcome::Fulfilled(value) => promise_resolve(vm, args.this(), value),
+        Outcome::Rejected(reason) => reject(vm, args.this(), reason),
+    }
 }
 
 fn with_resolvers(vm: &mut Vm, args: Args) -> JsResult {

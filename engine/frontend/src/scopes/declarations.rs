@@ -195,10 +195,14 @@ impl<'a> Builder<'a> {
         let is_arguments = name == Name::ARGUMENTS
             && self.enclosing.function != FnId::TOP
             && self.enclosing.receiver.scope == parameters;
-        if is_parameter || is_arguments || self.blocks_var(self.out[block].parent.unwrap_or(top), name) {
+        if is_parameter || self.blocks_var(self.out[block].parent.unwrap_or(top), name) {
             return;
         }
-        let outer = self.out.find(top, name).unwrap_or_else(|| self.add_variable(top, name, VarKind::HoistedFromBlock));
+        if is_arguments {
+            self.use_arguments(ArgumentsUse::Escapes);
+        }
+        let kind = if is_arguments { VarKind::Var } else { VarKind::HoistedFromBlock };
+        let outer = self.out.find(top, name).unwrap_or_else(|| self.add_variable(top, name, kind));
         (self.out[outer].mutable, self.out[outer].may_hold_object) = (true, true);
         self.out[function].outer_binding = Some(outer);
     }

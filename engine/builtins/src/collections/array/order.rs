@@ -83,6 +83,9 @@ fn sort_into(
 pub fn sort(vm: &mut Vm, args: Args) -> JsResult {
     let comparator = comparator_argument(vm, args.get(0))?;
     let (object, length) = ArrayLike::open(vm, args.this())?;
+    if length <= 1 {
+        return Ok(object.into());
+    }
     let read = |vm: &mut Vm, index| element(vm, object, index);
     let count = sort_into(vm, length, comparator, read, |vm, index, value| object.set(vm, index, value))?;
     (count..length).try_for_each(|index| object.delete_or_throw(vm, index)).map(|()| object.into())
