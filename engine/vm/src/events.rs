@@ -103,7 +103,7 @@ impl Vm {
 }
 
 /// What a pass did to the loop at a line, or why it did not.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct RemarkRecord {
     pub pass: &'static str,
     pub line: u32,

@@ -31,7 +31,7 @@ impl Tier for Baseline {
     }
 
     fn costs(&self) -> Costs {
-        Costs { compile_ns_per_byte: 10, speed_percent: 250 }
+        Costs { compile_ns_per_byte: 15, speed_percent: 250 }
     }
 
     fn speculates(&self) -> bool {

@@ -12,7 +12,7 @@ use gearbox_vm::tiering::Costs;
 pub static PIPELINE: Pipeline = Pipeline {
     tier: "midtier",
     default_threshold: 200,
-    costs: Costs { compile_ns_per_byte: 150, speed_percent: 900 },
+    costs: Costs { compile_ns_per_byte: 220, speed_percent: 900 },
     inlining: Inlining {
         small_size: 14,
         max_size: 70,

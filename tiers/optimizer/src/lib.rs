@@ -55,7 +55,7 @@ passes! {
 pub static PIPELINE: Pipeline = Pipeline {
     tier: "optimizer",
     default_threshold: 2000,
-    costs: Costs { compile_ns_per_byte: 600, speed_percent: 1200 },
+    costs: Costs { compile_ns_per_byte: 830, speed_percent: 1200 },
     inlining: Inlining {
         small_size: 24,
         max_size: 200,

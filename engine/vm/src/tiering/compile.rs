@@ -157,7 +157,12 @@ impl Vm {
             code_bytes,
             installed,
             passes,
-            remarks: remarks.iter().map(|remark| remark.record(code)).collect(),
+            remarks: {
+                // A loop that was inlined several times mostly has the same said about each copy.
+                let mut records: Vec<_> = remarks.iter().map(|remark| remark.record(code)).collect();
+                records.dedup();
+                records
+            },
             operations,
             instructions: match vm.options.flag("coverage") {
                 true => code.bytecode().instructions.iter().map(Instruction::name).collect(),
