@@ -21,6 +21,19 @@ fn a_slice_of_programs_agrees_on_every_tier() {
 }
 
 #[test]
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+fn saved_failures_stay_fixed() {
+    let lab = Lab::new();
+    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/regressions")).unwrap() {
+        let entry = entry.unwrap();
+        let script = std::fs::read_to_string(entry.path()).unwrap();
+        lab.write(entry.file_name().to_str().unwrap(), &script);
+        let command = script.lines().next().unwrap().strip_prefix("// gearbox ").unwrap();
+        assert_has(&lab.gearbox(command, 0).stdout, "same as the interpreter's");
+    }
+}
+
+#[test]
 fn a_seed_fixes_the_program() {
     let (printed, generator) = (Lab::new().gearbox("fuzz --seed 7 --print", 0).stdout, Generator::default());
     assert_eq!(printed, generator.program(7));

@@ -196,7 +196,7 @@ impl Builder<'_> {
 
     fn require_kind(&mut self, object: NodeId, group: Group) -> Reached<Option<NodeId>> {
         let is_so = self.known_kinds(object).is_some_and(|(known, _)| known == group.kind.bit());
-        if !group.widens || is_so {
+        if !group.widens || is_so || !self.type_of(object).intersects(Type::OBJECT) {
             return self.guard(Condition::HasElements(group.kinds), true, &[object], Reason::WrongElements);
         }
         let array = self.boxed(object);

@@ -53,8 +53,12 @@ pub fn rewrite(sea: &mut Sea, original: &Loop, _: bool) -> Checked<&'static str>
 /// In a loop that can be left only by its test, moves the stores to promoted variables out to the exit.
 pub fn sink_stores(sea: &mut Sea, original: &Loop, _: bool) -> Checked<&'static str> {
     let graph = &*sea.graph;
-    let own: Vec<_> =
-        sea.ledger.promoted.iter().copied().filter(|(phi, _)| graph[original.header].phis.contains(phi)).collect();
+    // The store that the ledger names may have been dropped since, along with its cell.
+    let live = |store| {
+        original.nodes(graph).find(|&node| matches!(graph[node].op, Op::Store(_)) && is_same(graph, store, node))
+    };
+    let promoted = sea.ledger.promoted.iter().filter(|(phi, _)| graph[original.header].phis.contains(phi));
+    let own: Vec<_> = promoted.filter_map(|&(phi, store)| Some((phi, live(store)?))).collect();
     let test =
         original.test.ok().filter(|_| !own.is_empty() && original.nodes(graph).all(|node| graph[node].state.is_none()));
     let (exit, graph) = (test.ok_or(Refusal::Unsuited)?.exit, &mut *sea.graph);
