@@ -14,6 +14,10 @@ pub fn to_int32(number: f64) -> i32 {
 
 /// `**`, which differs from C's `pow` when the base is 1 or -1.
 pub fn pow(base: f64, exponent: f64) -> f64 {
+    // The optimizers multiply here, and `powf` may round the other way.
+    if exponent == 2.0 {
+        return base * base;
+    }
     let (whole_base, whole_exponent) = (base as i32, exponent as u8);
     let is_whole = whole_base != 0 && f64::from(whole_base) == base && f64::from(whole_exponent) == exponent;
     // A power that a double holds exactly is what `powf` would give.

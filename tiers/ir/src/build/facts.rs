@@ -36,6 +36,8 @@ struct Facts {
 pub(super) struct FactTable {
     /// By node.
     latest: Vec<Option<u32>>,
+    /// For each phi that is known to be a cell, the block that it starts.
+    pub cell_phis: rustc_hash::FxHashMap<NodeId, BlockId>,
     entries: Vec<Facts>,
     /// The members of each of the graph's shape sets.
     shapes: Vec<Shapes>,
@@ -79,13 +81,17 @@ impl Builder<'_> {
     /// What the value may be here, and the anchor of whatever relies on that.
     pub(super) fn typed(&mut self, node: NodeId) -> (Type, Option<NodeId>) {
         let own = self.graph[node].ty;
-        self.facts(node).map_or((own, None), |facts| (facts.ty, facts.type_anchor))
+        let (ty, anchor) = self.facts(node).map_or((own, None), |facts| (facts.ty, facts.type_anchor));
+        // A phi has its type from the checks on the way to it, and a pass may put an input in its place.
+        let join = (self.graph[node].op == Op::Phi).then(|| self.facts.cell_phis.get(&node)).flatten();
+        (ty, anchor.or(join.map(|&block| self.graph[block].begin)))
     }
 
     pub(super) fn narrow(&mut self, node: NodeId, accepted: Type, anchor: NodeId) {
         let (ty, own, begin) = (self.type_of(node), self.graph[node].ty, self.graph[self.path.block].begin);
         if !ty.is(accepted) {
             // One anchor cannot stand for two checks, which may be moved apart. The block can.
+            let own = if self.graph[node].op == Op::Phi { Type::all() } else { own };
             let facts = self.facts_mut(node);
             (facts.ty, facts.type_anchor) =
                 (ty & accepted, Some(if ty & accepted == own & accepted { anchor } else { begin }));

@@ -242,6 +242,9 @@ impl Builder<'_> {
         let phi = self.graph.add(Op::Phi, Repr::Tagged, inputs, self.position());
         self.graph[phi].ty = if ty.contains(Type::DOUBLE) { ty | Type::NUMBER } else { ty };
         self.graph[block].phis.push(phi);
+        if ty.is(Type::CELL) {
+            self.facts.cell_phis.insert(phi, block);
+        }
         phi
     }
 
