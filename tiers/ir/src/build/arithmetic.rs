@@ -137,13 +137,18 @@ impl Builder<'_> {
             return self.require(value, Predicate::String).map(|_| value);
         }
         let from_number = |builder: &mut Self| {
-            builder.require(value, Predicate::Number)?;
+            let anchor = builder.require(value, Predicate::Number)?;
             if let Some(number) = builder.known_value(value).and_then(|value| value.as_number()) {
                 let string = builder.vm.number_to_string(number);
                 return Ok(builder.constant(string));
             }
             let number = builder.boxed(value);
-            Ok(builder.compute_with(Op::Helper(Helper::NumberToString), (Repr::Tagged, Type::STRING), &[number], None))
+            Ok(builder.compute_with(
+                Op::Helper(Helper::NumberToString),
+                (Repr::Tagged, Type::STRING),
+                &[number],
+                anchor,
+            ))
         };
         self.either((Condition::Is(Predicate::String), &[value], false), |_| Ok(value), from_number)
     }
@@ -166,6 +171,8 @@ impl Builder<'_> {
         if self.graph[string].op == Op::UnitString {
             return self.graph.int(1);
         }
+        // The caller may know more than the facts do, as when both arms of a branch gave a string.
+        self.narrow(string, Type::STRING, self.graph[self.path.block].begin);
         let anchor = self.typed(string).1;
         self.load(Field::FIXED_LENGTH, string, Type::INT32, anchor)
     }
