@@ -9,7 +9,7 @@ GEARBOX = cargo run --release --quiet -p gearbox --
 EXPERIMENT = $(GEARBOX) experiment
 OCTANE = benchmark-octane@1.0.1
 
-.PHONY: build run octane studies test test-tools test262 octane-check libraries features kernels fuzz stress stress-octane stress-test262 scaling
+.PHONY: build run octane reference studies test test-tools test262 octane-check libraries features kernels fuzz stress stress-octane stress-test262 scaling
 
 build:
 	cargo build --release
@@ -19,6 +19,9 @@ run: build
 
 octane: build .suites/octane
 	$(EXPERIMENT) experiments/configs/octane.toml $(ARGS)
+
+reference: build .suites/octane
+	$(EXPERIMENT) experiments/configs/reference.toml $(ARGS)
 
 studies: build
 	for name in $$($(GEARBOX) study | cut -d ' ' -f 1); do $(GEARBOX) study $$name $(ARGS) || exit; done
