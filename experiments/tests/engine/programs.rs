@@ -23,6 +23,8 @@ struct Program {
     driver: Option<&'static str>,
     output: String,
     is_hot: bool,
+    /// It has the line `// @deep`: it fills the stack, all of which each collection then scans.
+    is_deep: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,6 +52,7 @@ fn programs() -> Vec<Program> {
         driver: None,
         output: read(&path.with_extension("out")),
         is_hot: read(&path).lines().any(|line| line == "// @hot"),
+        is_deep: read(&path).lines().any(|line| line == "// @deep"),
         path,
     });
     // A workload checks its own result.
@@ -58,6 +61,7 @@ fn programs() -> Vec<Program> {
         driver: Some(WORKLOAD_DRIVER),
         output: String::new(),
         is_hot: false,
+        is_deep: false,
     });
     let all: Vec<Program> = tests.chain(workloads).collect();
     assert!(!all.is_empty(), "no program matches PROGRAMS");
@@ -115,6 +119,7 @@ fn check(subsets: &[String], mode: Mode) {
     let check_one = |&(program, tiers): &(&Program, &String)| {
         let (options, must_reach) =
             (options(tiers, mode), mode == Mode::Tiny || (mode == Mode::Default && program.is_hot));
+        let options = if program.is_deep { options.replace("gc_every=100 ", "gc_every=10000 ") } else { options };
         let reached = run(program, &options).and_then(|stats| match reached_top(&stats, tiers)? {
             false if must_reach => Err("the highest tier installed no code".to_owned()),
             reached => Ok(reached),

@@ -41,3 +41,4 @@ function runAll() {
 runAll();
 Object.prototype[0] = Array.prototype[1] = "inherited";
 runAll();
+// @deep

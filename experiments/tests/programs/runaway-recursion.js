@@ -25,3 +25,4 @@ for (const [name, way] of Object.entries(ways)) {
   }
   console.log(name, ...caught);
 }
+// @deep

@@ -26,3 +26,4 @@ function isStackError(e) {
   console.log(f.name + ": warm " + warm + ", caught " + caught + ", kept " + kept + ", afterwards " + f(50));
 });
 console.log("frames left open " + open);
+// @deep
