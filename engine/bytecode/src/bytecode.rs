@@ -85,7 +85,7 @@ pub struct Bytecode {
     /// Every [`RegList`]: its length, stored as a `Reg`, then its registers.
     pub lists: Vec<Reg>,
     pub constants: Vec<Constant>,
-    /// Innermost first.
+    /// In rising order, and no two overlap. One `try` has several where others are nested in it.
     pub handlers: Vec<Handler>,
     pub switch_tables: Vec<SwitchTable>,
     /// The keys of each `NewObject`: distinct strings, none an array index, at most [`Bytecode::MAX_LITERAL_SIZE`].
@@ -127,7 +127,8 @@ impl Bytecode {
     /// Where an exception thrown at `pc` is caught.
     #[inline]
     pub fn handler_for(&self, pc: Pc) -> Option<Pc> {
-        self.handlers.iter().find(|handler| (handler.start..handler.end).contains(&pc)).map(|handler| handler.target)
+        let next = self.handlers.get(self.handlers.partition_point(|handler| handler.end <= pc))?;
+        (next.start <= pc).then_some(next.target)
     }
 
     /// Visits the registers that `instruction` names as inputs, in the table's order.

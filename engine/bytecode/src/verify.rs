@@ -45,6 +45,9 @@ impl Bytecode {
         if let Some(handler) = self.handlers.iter().find(|h| !is_catch(h.target) || h.target < h.end) {
             return Err(format!("the handler at {} is not a Catch after its range", handler.target));
         }
+        if !self.handlers.iter().flat_map(|handler| [handler.start, handler.end]).is_sorted() {
+            return Err("the handlers overlap or are out of order".into());
+        }
         self.verify_flow(&Flow::new(self), &edges)
     }
 

@@ -2,6 +2,8 @@
 //!
 //! What cannot be reached is dropped as it is emitted, and jumps to jumps are shortened, so no later pass has to.
 
+use std::cmp::Reverse;
+
 use gearbox_bytecode::{
     Bytecode, Constant, ConstantId, Flow, Handler, Instruction, Oddball, Operand, Pc, Reg, RegList, SwitchTable,
     TableId,
@@ -211,8 +213,26 @@ impl<'a> Assembler<'a> {
             pc
         };
         retarget(&mut self.code, |target, is_backward| if is_backward { target } else { place(target) });
+        self.code.handlers = flatten(std::mem::take(&mut self.code.handlers));
         self.code
     }
+}
+
+/// Cuts nested ranges into pieces that do not overlap, each with its innermost handler. An inner one has the earlier target.
+fn flatten(mut nested: Vec<Handler>) -> Vec<Handler> {
+    nested.sort_unstable_by_key(|handler| (handler.start, Reverse((handler.end, handler.target))));
+    let (mut flat, mut open, mut at) = (Vec::new(), Vec::<Handler>::new(), Pc(0));
+    for next in nested.into_iter().map(Some).chain([None]) {
+        let until = next.map_or(Pc(u32::MAX), |next| next.start);
+        while let Some(&Handler { end, target, .. }) = open.last().filter(|_| at < until) {
+            flat.extend((at < end).then_some(Handler { start: at, end: end.min(until), target }));
+            at = at.max(end.min(until));
+            open.pop_if(|_| end <= until);
+        }
+        open.extend(next);
+        at = until;
+    }
+    flat
 }
 
 fn add(constants: &mut Vec<Constant>, constant: Constant) -> ConstantId {
@@ -253,4 +273,19 @@ pub(super) fn initialize_locals(code: &mut Bytecode) {
     ));
     code.positions.splice(at..at, vec![code.positions[0]; added.len()]);
     code.instructions.splice(at..at, added);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nested_ranges_are_cut_round_the_inner_ones() {
+        let handlers = |list: &[(u32, u32, u32)]| {
+            Vec::from_iter(list.iter().map(|&(a, b, c)| Handler { start: Pc(a), end: Pc(b), target: Pc(c) }))
+        };
+        let nested = handlers(&[(3, 4, 5), (1, 6, 7), (9, 12, 13), (9, 12, 15), (1, 20, 21), (30, 31, 32)]);
+        let flat = [(1, 3, 7), (3, 4, 5), (4, 6, 7), (6, 9, 21), (9, 12, 13), (12, 20, 21), (30, 31, 32)];
+        assert_eq!(flatten(nested), handlers(&flat));
+    }
 }
