@@ -11,8 +11,8 @@ use gearbox::fuzz::Generator;
 use serde_json::Value;
 use wait4::Wait4;
 
-/// The calls that gather feedback before the function is compiled.
-const WARM_UP: u32 = 4;
+/// The calls that gather feedback. Only then is the function compiled, since optimized code leaves out what has never run.
+const WARM_UP: u32 = 8;
 
 /// Compiles generated functions of several sizes in each tier, and prints what that takes
 #[derive(Parser)]
@@ -41,7 +41,7 @@ fn run(gearbox: &Path, script: &Path, tier: &str) -> Result<Run, Box<dyn std::er
     let mut command = Command::new(gearbox);
     command.args(["run", "--tiers", tier, "--set", "concurrent=false", "--stats"]).arg(&stats).arg(script);
     if tier != INTERPRETER {
-        command.args(["--set", &format!("{tier}.threshold={WARM_UP}")]);
+        command.args(["--set", &format!("{tier}.threshold={}", u32::MAX)]);
     }
     let usage =
         command.stdout(Stdio::null()).spawn().map_err(|error| format!("{}: {error}", gearbox.display()))?.wait4()?;
@@ -69,7 +69,8 @@ fn measure(args: &Args) -> Result<(), Box<dyn std::error::Error>> {
     row(["tier", "statements", "ms", "µs/statement", "peak MB", "code bytes"]);
     for tier in std::iter::once(INTERPRETER).chain(tier_names()) {
         for &statements in &args.statements {
-            std::fs::write(&script, generator.large_function(args.seed, statements, 2 * WARM_UP))?;
+            let order = if tier == INTERPRETER { String::new() } else { format!("gearbox.compile(large, '{tier}');") };
+            std::fs::write(&script, generator.large_function(args.seed, statements, WARM_UP) + &order)?;
             let runs: Vec<Run> =
                 (0..args.runs.get()).map(|_| run(&args.gearbox, &script, tier)).collect::<Result<_, _>>()?;
             let ms = |run: &Run| match &run.compilation {

@@ -6,6 +6,8 @@ use crate::{BlockId, Graph};
 struct Entry {
     parent: Option<BlockId>,
     depth: u32,
+    /// A dominator further up, spaced like the digits of a skew binary number so that any climb takes few steps.
+    leap: Option<BlockId>,
     /// The range that the block's subtree takes in a depth-first numbering.
     first: u32,
     size: u32,
@@ -25,6 +27,7 @@ impl Dominators {
             let parent = forward.copied().reduce(|a, b| tree.common(a, b));
             tree.0[block.index()].parent = parent;
             tree.0[block.index()].depth = parent.map_or(0, |parent| tree.depth(parent) + 1);
+            tree.0[block.index()].leap = parent.map(|parent| tree.leap_below(parent));
         }
         for &block in graph.order.iter().rev() {
             if let Some(parent) = tree.parent(block) {
@@ -37,6 +40,16 @@ impl Dominators {
         }
         graph.order.iter().filter(|&&block| graph[block].is_loop).for_each(|&header| tree.mark_loop(graph, header));
         tree
+    }
+
+    fn leap(&self, block: BlockId) -> BlockId {
+        self.0[block.index()].leap.unwrap_or(block)
+    }
+
+    /// Two leaps of the same length make one longer leap.
+    fn leap_below(&self, parent: BlockId) -> BlockId {
+        let (near, far) = (self.leap(parent), self.leap(self.leap(parent)));
+        if self.depth(parent) - self.depth(near) == self.depth(near) - self.depth(far) { far } else { parent }
     }
 
     /// Outer loops are marked first, and inner ones then take their own blocks over.
@@ -76,7 +89,13 @@ impl Dominators {
             if self.depth(a) < self.depth(b) {
                 std::mem::swap(&mut a, &mut b);
             }
-            a = self.parent(a).expect("the entry dominates every block");
+            let (leap, parent) = (self.leap(a), self.parent(a).expect("the entry dominates every block"));
+            // Blocks of one depth leap equally far.
+            let stays_below = match self.depth(a) == self.depth(b) {
+                true => leap != self.leap(b),
+                false => self.depth(leap) >= self.depth(b),
+            };
+            a = if stays_below { leap } else { parent };
         }
         a
     }

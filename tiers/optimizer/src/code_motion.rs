@@ -9,6 +9,9 @@ use gearbox_ir::{Aliases, BlockId, NodeId, Op, Placement};
 use crate::memory::Memory;
 use crate::sea::Sea;
 
+/// How many blocks are tried for a node. Trying them all would take quadratic time in a long function.
+const MAX_TRIES: usize = 64;
+
 pub fn run(sea: &mut Sea) -> u32 {
     let (memory, versions, block_writes) = read_versions(sea);
     // For each node, the lowest block that dominates the uses that have been placed.
@@ -43,9 +46,9 @@ pub fn run(sea: &mut Sea) -> u32 {
             };
             let lowest = needed[node.index()]
                 .filter(|_| data.placement() == Placement::Floats && !matches!(data.op, Op::FrameSlot { .. }));
-            let mut way_up =
+            let way_up =
                 std::iter::successors(lowest, |&lower| dominators.parent(lower)).take_while(|&lower| lower != block);
-            let target = way_up.find(is_allowed).unwrap_or(block);
+            let target = way_up.take(MAX_TRIES).find(is_allowed).unwrap_or(block);
             graph
                 .inputs(node)
                 .iter()
