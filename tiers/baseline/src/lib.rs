@@ -44,7 +44,7 @@ impl Tier for Baseline {
         Ok(())
     }
 
-    fn compile(&mut self, vm: &mut Vm, request: Request) -> Compilation {
+    fn compile(&mut self, vm: &mut Vm, request: Request) -> Compilation<'_> {
         let roots = select::select_templates(vm, request, &mut self.linker);
         let positions = if vm.is_inspected() { self.linker.positions() } else { Vec::new() };
         let artifact = Artifact { positions, ..self.linker.link() };

@@ -1,19 +1,25 @@
 //! Copies templates into place and patches them.
 //!
-//! Every template's size is known when it is chosen, so every jump's target is known before anything is copied.
+//! Holes are filled at once. Jumps wait until the end, when the cold code has its place after the hot code.
+
+use std::borrow::Cow;
 
 use enum_map::Enum;
 use gearbox_bytecode::Pc;
 use gearbox_vm::tiering::Artifact;
 use gearbox_x64::Hole;
 
-use crate::catalog::{COLD_START, Catalog, Entry, HANDLER, HOT_START, TARGET};
+use crate::catalog::{BLOCK, Catalog, Group, Groups, MAX_PART};
 use crate::template::{HOLES, Template};
 
+/// A power of two, so that an index needs no check.
+const HALVES: usize = (2 * HOLES).next_power_of_two();
+const ROOM: usize = MAX_PART + size_of::<u32>();
+
 /// The values for a template's holes, and where it leads.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub struct Patch {
-    halves: [u32; 2 * HOLES],
+    halves: [u32; HALVES],
     pub target: Pc,
     pub handler: Pc,
 }
@@ -25,28 +31,79 @@ impl Patch {
     }
 }
 
+/// The hot or the cold code so far. What lies past `end` means nothing.
+#[derive(Default)]
+struct Section {
+    bytes: Vec<u8>,
+    end: usize,
+}
+
+impl Section {
+    /// Adds the first `count` bytes of `code`, and fills their holes.
+    #[inline(always)]
+    fn add(&mut self, code: &[u8; MAX_PART], count: u16, holes: &[Group], patch: &Patch) {
+        if self.bytes.len() < self.end + ROOM {
+            self.grow();
+        }
+        let room: &mut [u8; ROOM] = self.bytes[self.end..].first_chunk_mut().expect("it has grown");
+        self.end += usize::from(count);
+        room[..BLOCK].copy_from_slice(&code[..BLOCK]);
+        for start in (BLOCK..MAX_PART).step_by(BLOCK).take_while(|&start| start < count.into()) {
+            room[start..][..BLOCK].copy_from_slice(&code[start..][..BLOCK]);
+        }
+        for group in holes {
+            for site in group {
+                let value = patch.halves[usize::from(site.word) % HALVES].wrapping_add(site.addend);
+                room[usize::from(site.offset) % MAX_PART..][..4].copy_from_slice(&value.to_le_bytes());
+            }
+        }
+    }
+
+    /// Goes a little way at a time, because touching a new page costs more than filling it.
+    #[cold]
+    fn grow(&mut self) {
+        self.bytes.resize(self.end + 4 * ROOM, 0);
+    }
+}
+
+/// A template whose jumps are yet to be filled in.
+struct Unlinked {
+    jumps: Groups,
+    hot: u32,
+    cold: u32,
+    target: Pc,
+    handler: Pc,
+}
+
 /// The buffers are kept from one compilation to the next.
 #[derive(Default)]
 pub struct Linker {
     pub catalog: Catalog,
-    uses: Vec<(Entry, Patch)>,
+    hot: Section,
+    cold: Section,
+    unlinked: Vec<Unlinked>,
     /// The offset of each instruction so far.
     starts: Vec<u32>,
     loop_entries: Vec<(Pc, u32)>,
-    hot_bytes: u32,
-    cold_bytes: u32,
 }
 
 impl Linker {
+    pub fn start_function(&mut self) {
+        self.unlinked.clear();
+        self.starts.clear();
+        self.loop_entries.clear();
+        (self.hot.end, self.cold.end) = (0, 0);
+    }
+
     /// Says that the next instruction starts here.
     #[inline]
     pub fn start_instruction(&mut self) {
-        self.starts.push(self.hot_bytes);
+        self.starts.push(self.hot.end as u32);
     }
 
     /// Says that the interpreter may enter here with its frame at `header`.
     pub fn start_loop_entry(&mut self, header: Pc) {
-        self.loop_entries.push((header, self.hot_bytes));
+        self.loop_entries.push((header, self.hot.end as u32));
     }
 
     #[inline(always)]
@@ -57,9 +114,20 @@ impl Linker {
     #[inline(never)]
     fn add_number(&mut self, number: usize, patch: &Patch) {
         let entry = self.catalog.entry(number);
-        self.hot_bytes += u32::from(entry.hot_bytes);
-        self.cold_bytes += u32::from(entry.cold_bytes);
-        self.uses.push((entry, *patch));
+        let (catalog, hot, cold) = (&self.catalog, self.hot.end as u32, self.cold.end as u32);
+        self.hot.add(catalog.code(entry, 0), entry.hot_bytes, catalog.groups(entry.hot_holes), patch);
+        // Only a jump leads to a cold part.
+        if entry.jumps.count > 0 {
+            let code = catalog.code(entry, entry.hot_bytes);
+            self.cold.add(code, entry.cold_bytes, catalog.groups(entry.cold_holes), patch);
+            self.unlinked.push(Unlinked {
+                jumps: entry.jumps,
+                hot,
+                cold,
+                target: patch.target,
+                handler: patch.handler,
+            });
+        }
     }
 
     /// Where each instruction's code will lie: first every fast path, then every slow one.
@@ -67,37 +135,33 @@ impl Linker {
         // The last start is that of the way out for exceptions.
         let starts = &self.starts[..self.starts.len() - 1];
         let mut positions: Vec<(u32, u32)> = starts.iter().copied().zip(0..).collect();
-        let (mut hot, mut cold) = (0, self.hot_bytes);
-        for (entry, _) in &self.uses {
-            let pc = starts.partition_point(|&start| start <= hot).saturating_sub(1);
-            positions.extend((entry.cold_bytes > 0).then_some((cold, pc as u32)));
-            (hot, cold) = (hot + u32::from(entry.hot_bytes), cold + u32::from(entry.cold_bytes));
+        let ends = self.unlinked.iter().skip(1).map(|next| next.cold).chain([self.cold.end as u32]);
+        for (template, _) in self.unlinked.iter().zip(ends).filter(|(template, end)| template.cold < *end) {
+            let pc = starts.partition_point(|&start| start <= template.hot).saturating_sub(1);
+            positions.push((self.hot.end as u32 + template.cold, pc as u32));
         }
         positions
     }
 
-    /// The code of everything that has been added. Leaves the linker empty.
-    pub fn link(&mut self) -> Artifact {
-        let mut code = vec![0; (self.hot_bytes + self.cold_bytes) as usize];
-        let (mut start, mut words) = ([0, self.hot_bytes], [0; 32]);
-        for (entry, patch) in &self.uses {
-            let (hot, cold, sites) = self.catalog.contents(*entry);
-            code[start[0] as usize..][..hot.len()].copy_from_slice(hot);
-            code[start[1] as usize..][..cold.len()].copy_from_slice(cold);
-            words[..HOT_START].copy_from_slice(&patch.halves);
-            (words[HOT_START], words[COLD_START]) = start.into();
-            (words[TARGET], words[HANDLER]) = (self.starts[patch.target.index()], self.starts[patch.handler.index()]);
-            for site in sites {
-                let (part, word) = (start[usize::from(site.is_cold)], usize::from(site.word));
-                let origin = std::hint::select_unpredictable(word >= HOT_START, part, 0);
-                let value = words[word % 32].wrapping_add(site.addend).wrapping_sub(origin);
-                code[part as usize + usize::from(site.offset)..][..4].copy_from_slice(&value.to_le_bytes());
-            }
-            start = [start[0] + hot.len() as u32, start[1] + cold.len() as u32];
+    /// The code of everything that has been added.
+    pub fn link(&mut self) -> Artifact<'_> {
+        let (hot_bytes, bytes) = (self.hot.end, self.hot.end + self.cold.end);
+        if self.hot.bytes.len() < bytes {
+            self.hot.bytes.resize(bytes, 0);
         }
-        self.uses.clear();
-        self.starts.clear();
-        (self.hot_bytes, self.cold_bytes) = (0, 0);
-        Artifact { code, loop_entries: std::mem::take(&mut self.loop_entries), ..Artifact::default() }
+        let code = &mut self.hot.bytes[..bytes];
+        code[hot_bytes..].copy_from_slice(&self.cold.bytes[..self.cold.end]);
+        for &Unlinked { jumps, hot, cold, target, handler } in &self.unlinked {
+            // In the order of `Anchor`.
+            let anchors = [hot, hot_bytes as u32 + cold, self.starts[target.index()], self.starts[handler.index()]];
+            for group in self.catalog.groups(jumps) {
+                for site in group {
+                    let part = anchors[usize::from(site.is_cold)];
+                    let distance = anchors[usize::from(site.word) % 4].wrapping_add(site.addend).wrapping_sub(part);
+                    code[part as usize + usize::from(site.offset)..][..4].copy_from_slice(&distance.to_le_bytes());
+                }
+            }
+        }
+        Artifact { code: Cow::Borrowed(code), loop_entries: self.loop_entries.clone(), ..Artifact::default() }
     }
 }

@@ -27,7 +27,9 @@ struct Selector<'a> {
 pub fn select_templates(vm: &mut Vm, request: Request, linker: &mut Linker) -> Vec<Value> {
     let code = request.code;
     let bytecode = code.bytecode();
-    let mut selector = Selector { vm, linker, code, request, patch: Patch::default(), roots: Vec::new() };
+    linker.start_function();
+    let roots = Vec::with_capacity(code.properties.len());
+    let mut selector = Selector { vm, linker, code, request, patch: Patch::default(), roots };
     selector.set(X, u64::from(bytecode.frame_size) * 8).set(Y, bytecode.parameter_count);
     selector.set(Z, code.id()).set(PC, request.tier as u64);
     selector.add(Template::Prologue { has_parameters: bytecode.parameter_count > 0, counts: !request.is_last });

@@ -140,7 +140,7 @@ impl Tier for OptimizingTier {
     }
 
     /// Builds the graph now, and leaves the rest as a job.
-    fn compile(&mut self, vm: &mut Vm, request: Request) -> Compilation {
+    fn compile(&mut self, vm: &mut Vm, request: Request) -> Compilation<'_> {
         let mut runner = self.runner.clone().expect("the tier has been set up");
         let (improve, added, start) = (self.pipeline.improve, self.added.clone(), Instant::now());
         let settings = Settings {

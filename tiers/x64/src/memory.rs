@@ -19,11 +19,14 @@ const BATCH: usize = 64 << 10;
 static ZEROS: [u8; BATCH] = [0; BATCH];
 
 struct Arena {
-    file: File,
+    /// Nothing if writing to it would not reach the mappings.
+    file: Option<File>,
     writable: MmapMut,
     executable: Mmap,
     /// Nothing past this has been used.
     end: usize,
+    /// Nothing past this has pages.
+    backed: usize,
     free_by_start: BTreeMap<usize, usize>,
     free_by_size: BTreeSet<(usize, usize)>,
 }
@@ -36,14 +39,24 @@ impl Arena {
             return Some(start);
         }
         let (start, end) = (self.end, Some(self.end + size).filter(|&end| end <= self.writable.len())?);
-        for batch in (start.next_multiple_of(BATCH)..end).step_by(BATCH) {
-            // Writing makes pages faster than mapping them does. Without either, they arrive by faults.
-            let _ = self.file.write_all_at(&ZEROS, batch as u64);
-            #[cfg(target_os = "linux")]
-            let _ = self.writable.advise_range(memmap2::Advice::PopulateRead, batch, BATCH);
-        }
         self.end = end;
         Some(start)
+    }
+
+    /// Writing to the file makes pages faster than mapping them does. If that fails, they arrive by faults.
+    fn write(&mut self, start: usize, code: &[u8]) {
+        let end = start + code.len();
+        if let Some(file) = self.file.as_ref().filter(|_| end > self.backed) {
+            if end - self.backed >= BATCH / 2 && file.write_all_at(code, start as u64).is_ok() {
+                return self.backed = end;
+            }
+            let count = BATCH.min(self.writable.len() - self.backed);
+            let _ = file.write_all_at(&ZEROS[..count], self.backed as u64);
+            #[cfg(target_os = "linux")]
+            let _ = self.writable.advise_range(memmap2::Advice::PopulateRead, self.backed, count);
+            self.backed = end.max(self.backed + count);
+        }
+        self.writable[start..end].copy_from_slice(code);
     }
 
     fn list(&mut self, start: usize, size: usize) {
@@ -82,7 +95,7 @@ impl Space {
         // SAFETY: nobody else has the file, so its size stays as it is.
         let (writable, executable) =
             unsafe { (MmapOptions::new().map_mut(&file)?, MmapOptions::new().map_exec(&file)?) };
-        Ok(Space::of(file, writable, executable))
+        Ok(Space::of(Some(file), writable, executable))
     }
 
     /// The same without a file, because perf reads its map of symbols only for such memory.
@@ -100,13 +113,13 @@ impl Space {
             {
                 return Err(io::Error::last_os_error());
             }
-            Ok(Space::of(zero, writable, executable))
+            Ok(Space::of(None, writable, executable))
         }
     }
 
-    fn of(file: File, writable: MmapMut, executable: Mmap) -> Space {
-        let arena =
-            Arena { file, writable, executable, end: 0, free_by_start: BTreeMap::new(), free_by_size: BTreeSet::new() };
+    fn of(file: Option<File>, writable: MmapMut, executable: Mmap) -> Space {
+        let (free_by_start, free_by_size) = Default::default();
+        let arena = Arena { file, writable, executable, end: 0, backed: 0, free_by_start, free_by_size };
         Space(Rc::new(RefCell::new(arena)))
     }
 
@@ -121,7 +134,7 @@ impl CodeSpace for Space {
         let size = code.len().next_multiple_of(GRANULE);
         let mut arena = self.0.borrow_mut();
         let start = arena.take(size)?;
-        arena.writable[start..][..code.len()].copy_from_slice(code);
+        arena.write(start, code);
         Some(Box::new(Piece {
             arena: self.0.clone(),
             base: arena.executable.as_ptr().addr(),
@@ -163,6 +176,18 @@ impl Drop for Piece {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn small_and_large_pieces_keep_their_bytes() {
+        let mut space = Space::new(16 * BATCH).unwrap();
+        let sizes = [100, BATCH - 200, 3 * BATCH + 1, 70, BATCH / 2, BATCH, 5000, 5000];
+        let codes: Vec<_> = sizes.into_iter().zip(1..).map(|(size, byte)| vec![byte; size]).collect();
+        let pieces: Vec<_> = codes.iter().map(|code| space.add(code).unwrap()).collect();
+        for (code, piece) in codes.iter().zip(&pieces) {
+            let start = piece.addresses().start - space.addresses().start;
+            assert_eq!(&space.0.borrow().executable[start..][..code.len()], &code[..]);
+        }
+    }
 
     #[test]
     fn freed_neighbours_merge_and_a_full_space_refuses() {

@@ -111,7 +111,7 @@ impl Vm {
     }
 
     #[cold]
-    pub(crate) fn note_installed(&mut self, code: Gc<MachineCode>, bytes: Vec<u8>, listing: Listing) {
+    pub(crate) fn note_installed(&mut self, code: Gc<MachineCode>, bytes: &[u8], listing: Listing) {
         self.inspection.code.push(code);
         let (owner, tier) = (code.owner, self.tier_name(code));
         let (function, template) = (self.function_number(owner), &owner.template);
@@ -130,7 +130,7 @@ impl Vm {
         let callees = code.roots.iter().filter_map(|root| Some(Gc::<Code>::into(root.as_closure()?.code)));
         let cells = code.roots.iter().copied().chain(callees).filter(|root| root.is_cell());
         let names = cells.map(|cell| (cell.bits() as u32, self.name_of(cell))).collect();
-        let (serial, positions) = (code.serial, code.positions.clone());
+        let (serial, bytes, positions) = (code.serial, bytes.to_vec(), code.positions.clone());
         let installed = InstalledCode { serial, function, tier, bytes, positions, exits, names, listing };
         self.detail(Detail::Installed(installed.into()));
     }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use gearbox_bytecode::{Instruction, Pc};
 
-use super::{Artifact, Compilation, Job, Request};
+use super::{Artifact, Compilation, Job, Request, Tier};
 use crate::events::{Event, RemarkRecord};
 use crate::profile::Chore;
 use crate::{Code, Frame, Gc, Value, Vm, Watch, trace_fields};
@@ -29,7 +29,7 @@ pub(super) struct Pending {
 trace_fields!(Pending { code, roots, assumptions });
 
 /// The id of the function, what came of its job, and how long that took.
-type Finished = (u32, Result<Artifact, String>, Duration);
+type Finished = (u32, Result<Artifact<'static>, String>, Duration);
 
 pub(super) struct Queue {
     is_concurrent: bool,
@@ -77,19 +77,29 @@ impl Vm {
             return;
         };
         self.tiering.compilations_left = left;
+        let is_last = index + 1 == self.tiering.tiers.len();
         let mut tier = self.tiering.tiers[index].take().expect("compilers run no JavaScript");
-        let start = Instant::now();
-        let mut ready = Ok(());
+        match self.set_up(&mut *tier, index) {
+            Ok(()) => self.start(&mut *tier, Request { code, frame, is_optimized, osr, tier: index, is_last }),
+            Err(message) => self.fail(code, index, message),
+        }
+        self.tiering.tiers[index] = Some(tier);
+    }
+
+    fn set_up(&mut self, tier: &mut dyn Tier, index: usize) -> Result<(), String> {
         if !self.tiering.is_set_up[index] {
-            ready = tier.set_up(self);
-            self.tiering.is_set_up[index] = ready.is_ok();
+            let start = Instant::now();
+            tier.set_up(self)?;
+            self.tiering.is_set_up[index] = true;
             self.emit(|_| Event::SetUp { tier: tier.name(), ns: start.elapsed().as_nanos() as u64 });
         }
+        Ok(())
+    }
+
+    fn start(&mut self, tier: &mut dyn Tier, request: Request) {
+        let Request { mut code, osr, tier: index, .. } = request;
         let start = Instant::now();
-        let request =
-            Request { code, frame, is_optimized, osr, tier: index, is_last: index + 1 == self.tiering.tiers.len() };
-        let compilation = ready.and_then(|()| self.without_collection(|vm| guarded(|| tier.compile(vm, request))));
-        self.tiering.tiers[index] = Some(tier);
+        let compilation = self.without_collection(|vm| guarded(move || tier.compile(vm, request)));
         let Compilation { roots, assumptions, job } = match compilation {
             Ok(compilation) => compilation,
             Err(message) => return self.fail(code, index, message),

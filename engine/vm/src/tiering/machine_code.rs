@@ -180,7 +180,7 @@ impl Vm {
         self.barrier(owner);
         self.update_entry(owner);
         if self.inspection.depth != Depth::Off {
-            self.note_installed(code, bytes, listing);
+            self.note_installed(code, &bytes, listing);
         }
         true
     }

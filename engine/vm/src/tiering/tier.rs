@@ -1,5 +1,7 @@
 //! What a tier is to the VM.
 
+use std::borrow::Cow;
+
 use gearbox_bytecode::Pc;
 
 use super::{Costs, ExitTable};
@@ -32,7 +34,7 @@ pub trait Tier {
     fn set_up(&mut self, vm: &mut Vm) -> Result<(), String>;
 
     /// Does the part of a compilation that reads the heap. No collection happens meanwhile, and no JavaScript may run.
-    fn compile(&mut self, vm: &mut Vm, request: Request) -> Compilation;
+    fn compile(&mut self, vm: &mut Vm, request: Request) -> Compilation<'_>;
 }
 
 impl Options {
@@ -63,28 +65,29 @@ pub struct Request {
 }
 
 /// A compilation once it needs the heap no more.
-pub struct Compilation {
+pub struct Compilation<'a> {
     /// The cells that the code refers to. They live as long as it does.
     pub roots: Vec<Value>,
     /// The code is valid while these are intact.
     pub assumptions: Vec<Watch>,
     /// What is left to do.
-    pub job: Job,
+    pub job: Job<'a>,
 }
 
 /// The rest of the work.
-pub enum Job {
+pub enum Job<'a> {
     /// There is none.
-    Done(Box<Artifact>),
+    Done(Box<Artifact<'a>>),
     /// Runs on another thread if the option `concurrent` is on. A panic leaves the function in its lower tier.
-    Pending(Box<dyn FnOnce() -> Artifact + Send>),
+    Pending(Box<dyn FnOnce() -> Artifact<'static> + Send>),
 }
 
 /// Machine code that is ready to be copied into executable memory. It must not depend on where that is.
 #[derive(Default)]
-pub struct Artifact {
+pub struct Artifact<'a> {
     /// Entered at its first byte: by a call or, if it was requested for a loop, with the frame at that loop's header.
-    pub code: Vec<u8>,
+    /// It may stay in a buffer that the tier uses again.
+    pub code: Cow<'a, [u8]>,
     /// Further loop headers where it can take over a frame, with their offsets.
     pub loop_entries: Vec<(Pc, u32)>,
     /// How to rebuild the interpreter's frames wherever the code may deoptimize.

@@ -38,7 +38,7 @@ struct Emitter<'a> {
     positions: Vec<(Label, u32)>,
 }
 
-pub fn emit(graph: &Graph, allocation: &Allocation, stresses_deopts: bool) -> Artifact {
+pub fn emit(graph: &Graph, allocation: &Allocation, stresses_deopts: bool) -> Artifact<'static> {
     let mut asm = Assembler::with_capacity(allocation.steps.len() * 12 + 64);
     // The return address and this together keep the stack aligned.
     let frame_bytes = (allocation.slot_count | 1) as i32 * 8;
@@ -244,7 +244,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn finish(mut self) -> Artifact {
+    fn finish(mut self) -> Artifact<'static> {
         let (table, points) = self.exits.finish(&mut self.asm, self.frame_bytes);
         if !self.float_constants.is_empty() {
             self.asm.align(8);
@@ -255,7 +255,7 @@ impl Emitter<'_> {
         }
         let (code, offset_of) = self.asm.finish();
         Artifact {
-            code,
+            code: code.into(),
             exits: ExitTable { registers: self.graph.state_registers.clone(), ..table },
             positions: self.positions.into_iter().map(|(start, position)| (offset_of(start), position)).collect(),
             invalidation_points: points.into_iter().map(offset_of).collect(),
