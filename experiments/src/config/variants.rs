@@ -256,7 +256,9 @@ fn refuse(table: &Node, keys: &[&str], reason: &str) -> Result<(), String> {
 
 fn tiers(node: &Node, engine: Engine, available: &[&'static str]) -> Result<Vec<&'static str>, String> {
     let names = [available, &[engine::INTERPRETER]].concat();
-    let given: Vec<usize> = node.items()?.iter().map(|item| item.one_of("tier", &names)).collect::<Result<_, _>>()?;
+    let given: Result<Vec<usize>, _> = node.items()?.iter().map(|item| item.one_of("tier", &names)).collect();
+    let explain = |error| if available.is_empty() { format!("{error} ({})", engine::WHY_NO_TIERS) } else { error };
+    let given = given.map_err(explain)?;
     let tiers: Vec<&str> =
         (0..available.len()).filter(|place| given.contains(place)).map(|place| available[place]).collect();
     match engine {

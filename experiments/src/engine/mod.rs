@@ -22,6 +22,7 @@ pub const INTERPRETER: &str = "interpreter";
 
 /// Whether the tiers' machine code can run here.
 pub(crate) const HAS_TIERS: bool = cfg!(all(target_arch = "x86_64", target_os = "linux"));
+pub(crate) const WHY_NO_TIERS: &str = "the compilers need x86-64 Linux, so only `interpreter` can run";
 
 fn all_tiers() -> Vec<Box<dyn Tier>> {
     Extensions::installed().make_tiers()
@@ -74,9 +75,7 @@ impl Setup {
                         [&[INTERPRETER], &names[..]].concat().join(", ")
                     )
                 } else {
-                    format!(
-                        "no tier `{unknown}` here: the compilers need x86-64 Linux, so only `{INTERPRETER}` can run"
-                    )
+                    format!("no tier `{unknown}` here: {WHY_NO_TIERS}")
                 });
             }
             names.retain(|name| chosen.iter().any(|chosen| chosen == name));

@@ -67,6 +67,7 @@ impl Run<'_> {
         unreachable!("there are no tiers here")
     }
 
+    #[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), expect(dead_code))]
     fn guard(&self, exit: &ListedExit) -> String {
         let expected: Vec<String> = exit.feedback.iter().map(|fact| self.fact(fact)).collect();
         match exit.reason {
