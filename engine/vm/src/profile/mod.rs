@@ -6,6 +6,8 @@
 #[cfg_attr(not(all(target_os = "linux", target_env = "gnu")), path = "unsupported.rs")]
 mod sampler;
 mod stacks;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod unwind;
 
 use std::collections::BTreeMap;
 use std::time::Duration;

@@ -3,9 +3,9 @@
 //! The handler may interrupt anything, so it allocates nothing and follows no pointer into the heap. It unwinds Rust's
 //! frames up to the innermost *executor*, which is the interpreter's loop or machine code, and copies a few words.
 
-use std::ffi::{c_int, c_void};
+use std::cell::RefCell;
+use std::ffi::c_int;
 use std::io;
-use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
@@ -13,6 +13,7 @@ use std::time::Duration;
 use memmap2::MmapMut;
 
 use super::stacks::RawCall;
+use super::unwind::{NativeFrame, Tables, Unwinder, read_stack};
 use super::{Executor, Sighting};
 use crate::{Frame, Vm};
 
@@ -22,8 +23,8 @@ const CAPACITY: usize = 1 << 22;
 const CALL_CAPACITY: usize = 1 << 26;
 /// Of a deeper stack, the outer calls are left out.
 const MOST_CALLS: usize = 256;
-/// The DWARF number of `rbx`, where machine code has its frame.
-const FRAME_REGISTER: c_int = 3;
+/// In an epilogue, the tables still name saved registers that lie this far below the stack pointer at most.
+const RED_ZONE: usize = 128;
 /// An executor that is further up than this is not looked for.
 const MOST_FRAMES: usize = 32;
 /// No stub keeps more words than this above the stack pointer.
@@ -36,6 +37,8 @@ struct Shared {
     count: AtomicUsize,
     /// Null unless stacks are wanted.
     calls: *mut RawCall,
+    /// Only the handler uses it.
+    unwinder: RefCell<Unwinder>,
     _memory: (MmapMut, Option<MmapMut>),
 }
 
@@ -51,8 +54,14 @@ impl Sampler {
         let sightings = memory.as_mut_ptr().cast();
         let mut stacks = with_stacks.then(|| crate::heap::reserve(CALL_CAPACITY * size_of::<RawCall>())).transpose()?;
         let calls = stacks.as_mut().map_or(std::ptr::null_mut(), |stacks| stacks.as_mut_ptr().cast());
-        let shared =
-            std::rc::Rc::new(Shared { vm, sightings, count: AtomicUsize::new(0), calls, _memory: (memory, stacks) });
+        let shared = std::rc::Rc::new(Shared {
+            vm,
+            sightings,
+            count: AtomicUsize::new(0),
+            calls,
+            unwinder: RefCell::default(),
+            _memory: (memory, stacks),
+        });
         let checked = |status: c_int| if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) };
         // SAFETY: all zeros is valid for these C structures. The timer is deleted before `shared` is freed.
         unsafe {
@@ -98,7 +107,7 @@ impl Drop for Sampler {
     }
 }
 
-extern "C" fn on_signal(_: c_int, info: &libc::siginfo_t, _: *mut c_void) {
+extern "C" fn on_signal(_: c_int, info: &libc::siginfo_t, context: &libc::ucontext_t) {
     if info.si_code != libc::SI_TIMER {
         return;
     }
@@ -109,7 +118,7 @@ extern "C" fn on_signal(_: c_int, info: &libc::siginfo_t, _: *mut c_void) {
     };
     let index = shared.count.load(SeqCst);
     if index < CAPACITY {
-        let (sighting, frame) = sighting(vm);
+        let (sighting, frame) = sighting(vm, &mut shared.unwinder.borrow_mut(), NativeFrame::interrupted(context));
         // SAFETY: the mappings have room for their capacities, and the sighting before this one has been written.
         unsafe {
             let start = index.checked_sub(1).map_or(0, |before| (*shared.sightings.add(before)).calls.1);
@@ -123,71 +132,39 @@ extern "C" fn on_signal(_: c_int, info: &libc::siginfo_t, _: *mut c_void) {
 }
 
 /// Also gives the innermost frame, which may be stale.
-fn sighting(vm: &Vm) -> (Sighting, Frame) {
-    let ((code, stubs), stack_end, chore) = (vm.code_addresses(), vm.native_stack_base, vm.chore);
-    let mut walk = Walk { code, stubs, stack_end, frames: 0, executor: Executor::Unknown, frame: vm.frame };
-    if chore.is_none() {
-        // SAFETY: the unwinder only reads. The one thing that it must not interrupt is a panic's unwinding, and the
-        // panics that the engine survives are those of compilers, which are a chore.
-        unsafe { _Unwind_Backtrace(visit_frame, &mut walk) };
-    }
-    let (Walk { executor, frames, frame, .. }, mut callees) = (walk, [0; 2]);
+fn sighting(vm: &Vm, unwinder: &mut Unwinder, interrupted: NativeFrame) -> (Sighting, Frame) {
+    // The panics that the engine survives are those of compilers, which are a chore.
+    let found = vm.chore.is_none().then(|| find_executor(vm, unwinder, interrupted)).flatten();
+    let (executor, is_in_rust, frame) = found.unwrap_or((Executor::Unknown, false, vm.frame));
+    let mut callees = [0; 2];
     callees.iter_mut().zip(vm.raw_calls(vm.frame, 0)).for_each(|(callee, call)| *callee = call.0);
     // The code of a regular expression has no frame of its own.
     let frame = if vm.raw_calls(frame, 0).next().is_some() { frame } else { vm.frame };
-    (Sighting { at: vm.started.elapsed(), chore, executor, is_in_rust: frames > 1, callees, calls: (0, 0) }, frame)
+    (Sighting { at: vm.started.elapsed(), chore: vm.chore, executor, is_in_rust, callees, calls: (0, 0) }, frame)
 }
 
-struct Walk {
-    code: Range<usize>,
-    stubs: Range<usize>,
-    stack_end: usize,
-    /// From the interrupted one on.
-    frames: usize,
-    executor: Executor,
-    frame: Frame,
-}
-
-#[expect(improper_ctypes, reason = "the unwinder only passes the walk on")]
-unsafe extern "C" {
-    fn _Unwind_Backtrace(visit: extern "C" fn(*mut c_void, &mut Walk) -> c_int, walk: *mut Walk) -> c_int;
-    fn _Unwind_GetIPInfo(frame: *mut c_void, was_interrupted: &mut c_int) -> usize;
-    fn _Unwind_GetRegionStart(frame: *mut c_void) -> usize;
-    fn _Unwind_GetGR(frame: *mut c_void, register: c_int) -> usize;
-    fn _Unwind_GetCFA(frame: *mut c_void) -> usize;
-}
-
-/// Machine code has no unwinding tables, so its innermost frame is the last that comes here.
-extern "C" fn visit_frame(frame: *mut c_void, walk: &mut Walk) -> c_int {
-    const GO_ON: c_int = 0;
-    const STOP: c_int = 4;
-    let mut was_interrupted = 0;
-    // SAFETY: the unwinder has passed this frame.
-    let (address, function, stack) = unsafe {
-        (_Unwind_GetIPInfo(frame, &mut was_interrupted), _Unwind_GetRegionStart(frame), _Unwind_GetCFA(frame))
-    };
-    if walk.frames == 0 && was_interrupted == 0 {
-        return GO_ON;
+/// The innermost executor, whether it had called Rust, and its frame.
+fn find_executor(vm: &Vm, unwinder: &mut Unwinder, mut native: NativeFrame) -> Option<(Executor, bool, Frame)> {
+    // Deep recursion may have moved to a stack of its own, whose end is not known here.
+    if !(vm.native_stack_limit..vm.native_stack_base).contains(&native.stack_pointer()) {
+        return None;
     }
-    walk.frames += 1;
-    // A return address belongs to the instruction that ends there.
-    let address = address.wrapping_sub(usize::from(was_interrupted == 0));
-    walk.executor = if walk.stubs.contains(&address) {
-        let words = (stack..walk.stack_end).step_by(8).take(STUB_WORDS);
-        // SAFETY: the words lie in this thread's stack, below the frame that entered the VM.
-        let mut words = words.map(|at| unsafe { std::ptr::with_exposed_provenance::<usize>(at).read_volatile() });
-        let caller = words.find(|word| walk.code.contains(word) && !walk.stubs.contains(word));
-        Executor::Stub { caller: caller.map(|address| address - 1) }
-    } else if walk.code.contains(&address) {
-        Executor::MachineCode(address)
-    } else if function == crate::interpreter::run as *const () as usize {
-        Executor::Interpreter
-    } else {
-        return if walk.frames < MOST_FRAMES { GO_ON } else { STOP };
-    };
-    if !matches!(walk.executor, Executor::Interpreter) {
-        // SAFETY: the signal's context has every register, and the functions since have said where they saved this one.
-        walk.frame = Frame::at(unsafe { _Unwind_GetGR(frame, FRAME_REGISTER) });
+    let ((code, stubs), stack) = (vm.code_addresses(), native.stack_pointer() - RED_ZONE..vm.native_stack_base);
+    for depth in 0..MOST_FRAMES {
+        if stubs.contains(&native.address) {
+            let mut words =
+                (0..STUB_WORDS).map_while(|word| read_stack(native.stack_pointer().checked_add(word * 8)?, &stack));
+            let caller = words.find(|word| code.contains(word) && !stubs.contains(word)).map(|address| address - 1);
+            return Some((Executor::Stub { caller }, depth > 0, Frame::at(native.rbx())));
+        }
+        if code.contains(&native.address) {
+            return Some((Executor::MachineCode(native.address), depth > 0, Frame::at(native.rbx())));
+        }
+        let tables = Tables::around(native.address)?;
+        if tables.function == crate::interpreter::run as *const () as usize {
+            return Some((Executor::Interpreter, depth > 0, vm.frame));
+        }
+        native = unwinder.caller(&native, &tables, &stack)?;
     }
-    STOP
+    None
 }
