@@ -26,7 +26,6 @@ macro_rules! offsets {
             pub const BUFFER_DATA: i32 = 8;
             pub const CONTEXT_SLOTS: i32 = size_of::<Context>() as i32;
             pub const NATIVE_CAPTURES: i32 = size_of::<JsNative>() as i32;
-            pub const STRING_UNITS: i32 = size_of::<JsString>() as i32;
 
             /// The cursor and the limit of a size class's free run.
             pub const fn run(class: usize) -> (i32, i32) {

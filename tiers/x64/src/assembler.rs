@@ -313,11 +313,6 @@ impl Assembler {
         self.here()
     }
 
-    pub fn call_label(&mut self, label: Label) {
-        self.encode(Instruction::with_branch(Code::Call_rel32_64, 0));
-        self.fixups.push(Fixup { end: self.here, bytes: 4, label });
-    }
-
     /// Puts a label's address in `dst`.
     pub fn load_address(&mut self, dst: Gpr, label: Label) {
         self.emit(Code::Lea_r64_m, [(dst.into(), Size::Qword), (Arg::Data(label), Size::Qword)]);
