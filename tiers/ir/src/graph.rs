@@ -77,6 +77,8 @@ pub struct Node {
     pub origin: u32,
     /// It was last seen in a register that died at its use, so it may well have no other use.
     pub is_temporary: bool,
+    /// It also stands for itself rounded, which only its check makes right.
+    pub is_rounded: bool,
 }
 
 /// One interpreter frame at one instruction.
@@ -174,6 +176,7 @@ impl Graph {
             anchor: None,
             origin,
             is_temporary: false,
+            is_rounded: false,
         });
         NodeId::new(self.nodes.len() - 1)
     }

@@ -54,7 +54,7 @@ impl Builder<'_> {
             (StringCharAt | StringCharCodeAt, _) => {
                 self.character(call.this, arguments.first().copied(), intrinsic == StringCharAt)
             }
-            (ParseInt, &[x]) if self.exits() == 0 && self.seen().is_empty() => self.int32(x),
+            (ParseInt, &[x]) if self.exits() == 0 && self.seen().is_empty() => self.rounded(x),
             (_, &[x]) => self.numbers([x]).and_then(|[x]| self.function_of_one(intrinsic, x))?,
             (MathImul | MathPow | MathMin | MathMax, &[x, y]) => {
                 self.numbers([x, y]).map(|both| self.function_of_two(intrinsic, both))?
@@ -106,7 +106,7 @@ impl Builder<'_> {
         let is_int = self.expects_ints(&[x]) && self.graph[x].repr != Repr::Float64;
         let function =
             match intrinsic {
-                MathFloor | MathCeil | MathTrunc | MathRound if is_int => return Some(self.int32(x)),
+                MathFloor | MathCeil | MathTrunc | MathRound if is_int => return Some(self.rounded(x)),
                 MathAbs if is_int && self.expects_int_result() => {
                     let magnitude = self.int32(x).map(|int| self.compute(Op::IntFn(IntFn::Abs), Repr::Int32, &[int]));
                     return Some(magnitude.and_then(|magnitude| {

@@ -99,6 +99,11 @@ impl Builder<'_> {
         }
     }
 
+    /// The result of rounding a number in any way, where the feedback says that it is an int32.
+    pub(super) fn rounded(&mut self, node: NodeId) -> Reached<NodeId> {
+        self.int32(node).inspect(|&int| self.graph[int].is_rounded = true)
+    }
+
     /// The int32 that a number equals.
     pub(super) fn whole(&mut self, node: NodeId) -> Reached<NodeId> {
         if self.graph[node].op != Op::Convert(Conversion::Unsigned) {
@@ -132,9 +137,10 @@ impl Builder<'_> {
     /// A term of a sum may lose only multiples of 2^32, and neither a fraction nor its being NaN.
     fn truncate_within(&mut self, node: NodeId, depth: u32, is_term: bool) -> Reached<NodeId> {
         let is_division = |operator| matches!(operator, BinaryOp::Div | BinaryOp::Mod);
+        let needs_whole = is_term || self.graph[node].is_rounded;
         let (operator, overflow, [lhs, rhs]) = match self.graph[node].op {
             Op::Int(operator, Overflow::Leaves)
-                if depth > 0 && self.graph[node].is_temporary && (!is_term || !is_division(operator)) =>
+                if depth > 0 && self.graph[node].is_temporary && !(needs_whole && is_division(operator)) =>
             {
                 let operands = [self.graph.input(node, 0), self.graph.input(node, 1)];
                 let is_small = self
