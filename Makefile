@@ -8,7 +8,11 @@ TEST_PROFILE = dev
 GEARBOX = cargo run --release --quiet -p gearbox --
 EXPERIMENT = $(GEARBOX) experiment
 OCTANE = benchmark-octane@1.0.1
+SAMPLES := results/reference-$(shell date +%Y%m%d-%H%M%S)
+PUBLISHED_PLOTS = compile-vs-speed tier-cost speedup memory
 
+# Timed runs must not overlap.
+.NOTPARALLEL:
 .PHONY: build run octane reference studies test test-tools test262 octane-check libraries features kernels fuzz stress stress-octane stress-test262 scaling
 
 build:
@@ -20,8 +24,14 @@ run: build
 octane: build .suites/octane
 	$(EXPERIMENT) experiments/configs/octane.toml $(ARGS)
 
-reference: build .suites/octane
-	$(EXPERIMENT) experiments/configs/reference.toml $(ARGS)
+reference: results/reference/v8-octane results/reference/v8 results/reference/kernels
+
+# The samples are large, so they stay outside the folder that is committed.
+results/reference/%: build .suites/octane
+	$(EXPERIMENT) experiments/configs/$*.toml --out $(SAMPLES)/$* $(ARGS)
+	mkdir -p $@
+	cp experiments/configs/$*.toml $(@D)
+	cd $(SAMPLES)/$* && cp summary.csv tables/variants.md tables/tiers.md $(PUBLISHED_PLOTS:%=plots/%.svg) "$(CURDIR)/$@"
 
 studies: build
 	for name in $$($(GEARBOX) study | cut -d ' ' -f 1); do $(GEARBOX) study $$name $(ARGS) || exit; done
