@@ -4,8 +4,9 @@
 //! uses, so long as what it reads is unchanged there. It goes to the lowest of those blocks that is in no further loop,
 //! so that a path which does not need a value does not compute it. Uses are placed first.
 
-use gearbox_ir::{Aliases, BlockId, NodeId, Op, Placement};
+use gearbox_ir::{Aliases, BlockId, Graph, NodeId, Op, Placement, VectorOp};
 
+use crate::loops::vectorize::keeps_vectors;
 use crate::memory::Memory;
 use crate::sea::Sea;
 
@@ -14,6 +15,7 @@ const MAX_TRIES: usize = 64;
 
 pub fn run(sea: &mut Sea) -> u32 {
     let (memory, versions, block_writes) = read_versions(sea);
+    let holds_vectors = blocks_entered_with_vectors(sea.graph);
     // For each node, the lowest block that dominates the uses that have been placed.
     let mut needed: Vec<Option<BlockId>> = vec![None; sea.graph.nodes.len()];
     let mut arrivals: Vec<Vec<NodeId>> = vec![Vec::new(); sea.graph.blocks.len()];
@@ -42,7 +44,9 @@ pub fn run(sea: &mut Sea) -> u32 {
                         && Some(memory.at_end(lower, class)) == versions[node.index()]
                 };
                 let is_no_deeper = dominators.loop_of(lower).is_none_or(|header| dominators.dominates(header, block));
-                (is_no_deeper || graph[lower].is_cold) && data.op.read_class().is_none_or(is_unchanged)
+                let is_harmless =
+                    !holds_vectors[lower.index()] || matches!(data.op, Op::Vector(_)) || keeps_vectors(data.op);
+                (is_no_deeper || graph[lower].is_cold) && is_harmless && data.op.read_class().is_none_or(is_unchanged)
             };
             let lowest = needed[node.index()]
                 .filter(|_| data.placement() == Placement::Floats && !matches!(data.op, Op::FrameSlot { .. }));
@@ -69,6 +73,19 @@ pub fn run(sea: &mut Sea) -> u32 {
         graph.blocks[index].nodes.splice(0..0, nodes.into_iter().rev());
     }
     moved
+}
+
+/// For each block, whether it starts between a vector operation and the end of its vectors.
+fn blocks_entered_with_vectors(graph: &Graph) -> Vec<bool> {
+    let (mut at_start, mut at_end) = (vec![false; graph.blocks.len()], vec![false; graph.blocks.len()]);
+    for &id in &graph.order {
+        let block = &graph[id];
+        let forward = if block.is_loop { &block.predecessors[..1] } else { &block.predecessors[..] };
+        at_start[id.index()] = !forward.is_empty() && forward.iter().all(|from| at_end[from.index()]);
+        let last = block.nodes.iter().rev().map(|&node| graph[node].op).find(|op| matches!(op, Op::Vector(_)));
+        at_end[id.index()] = last.map_or(at_start[id.index()], |op| op != Op::Vector(VectorOp::End));
+    }
+    at_start
 }
 
 /// The versions at the ends of blocks, the one that each node reads, and what each block writes.

@@ -256,7 +256,8 @@ impl Ranges {
             (Sub, _) => Range { low: a.low - b.high, high: a.high - b.low },
             (Mul, _) => Range::spanning([a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high]),
             (Div, _) if b.low > 0 => Range::spanning([a.low / b.low, a.high / b.low, 0]),
-            (Mod, _) if b.low > 0 => Range { low: a.low.clamp(1 - b.high, 0), high: a.high.clamp(0, b.high - 1) },
+            // A range is empty in code that cannot run, so these bounds may cross.
+            (Mod, _) if b.low > 0 => Range { low: a.low.max(1 - b.high).min(0), high: a.high.min(b.high - 1).max(0) },
             (Mod, _) => Range::spanning([a.low, a.high, 0]),
             (And, _) => [a, b]
                 .into_iter()

@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 
 use self::lanes::Lanes;
 use self::plan::Plan;
+pub use self::plan::keeps_vectors;
 use super::affine::Nest;
 use super::analysis::Loop;
 use super::copy::{Copy, Treatment};

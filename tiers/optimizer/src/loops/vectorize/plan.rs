@@ -179,7 +179,7 @@ impl Plan {
 }
 
 /// Whether a scalar operation is sure to call no helper, which would lose the upper halves of the vector registers.
-fn keeps_vectors(op: Op) -> bool {
+pub fn keeps_vectors(op: Op) -> bool {
     use gearbox_bytecode::BinaryOp::{Mod, Pow};
     match op.condition() {
         Some(condition) => {
