@@ -32,7 +32,9 @@ impl NativeFrame {
                 machine.gregs[libc::REG_RIP as usize] as usize
             }}
             target_arch = "aarch64" => {{
-                registers = std::array::from_fn(|number| *machine.regs.get(number).unwrap_or(&machine.sp) as usize);
+                for (register, value) in registers.iter_mut().zip(machine.regs.into_iter().chain([machine.sp])) {
+                    *register = value as usize;
+                }
                 machine.pc as usize
             }}
             _ => 0,
